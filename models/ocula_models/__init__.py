@@ -1,0 +1,1 @@
+"""From pixels to findings. Knows no database, queue or HTTP."""

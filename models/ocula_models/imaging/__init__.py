@@ -1,0 +1,1 @@
+"""Decoding, locating and measuring photographs. Nothing here is learnt."""

@@ -1,0 +1,38 @@
+"""Which eye a photograph shows, from what people said about it. The picture itself is never asked."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Eye = Literal["right", "left"]
+EYES: tuple[Eye, Eye] = ("right", "left")
+
+CLEAR: dict[str, Eye] = {"od": "right", "right": "right", "os": "left", "left": "left"}
+# These are also initials and syllables of names, so they count only with no other word beside them.
+SHORT: dict[str, Eye] = {"r": "right", "re": "right", **dict.fromkeys(("l", "le", "oi", "oe", "og"), "left")}
+HAN: dict[str, Eye] = {"右": "right", "左": "left"}
+BOTH = {"ou", "both", "bilateral", "双眼", "雙眼", "両眼", "左右", "左右眼"}
+EYE_WORDS = {"eye", "ojo", "oeil", "œil", "olho", "occhio", "auge", "眼", "目"}
+HAN_SIDE = re.compile("([左右])[眼目]|^([左右])$")  # alone, 左 is a side; within a word it may be a surname
+
+
+def side_of(path: str, stated: Eye | None = None) -> Eye | None:
+    """The one eye that the upload field and every folder and file name agree on, else None."""
+    *folders, name = re.split(r"[/\\]", path)
+    named: set[Eye] = {stated} if stated else set()
+    for part in [*folders, re.sub(r"\.[A-Za-z]\w{2,4}$", "", name)]:
+        named |= _sides_named(part)
+    return named.pop() if len(named) == 1 else None
+
+
+def _sides_named(part: str) -> set[Eye]:
+    text = unicodedata.normalize("NFKC", part).casefold()
+    text = re.sub(r"(?<![^\W\d_])o\.([dsu])(?![^\W\d_])", r"o\1", text)
+    words = [re.sub("^(right|left)eye$", r"\1", word) for word in re.findall(r"[^\W\d_]+", text)]
+    if any(word in BOTH for word in words):
+        return set(EYES)
+    sides = {CLEAR[word] for word in words if word in CLEAR}
+    sides |= {HAN[found[1] or found[2]] for word in words for found in HAN_SIDE.finditer(word)}
+    if all(word in SHORT or word in CLEAR or word in EYE_WORDS for word in words):
+        sides |= {SHORT[word] for word in words if word in SHORT}
+    return sides

@@ -1,0 +1,1 @@
+"""The PyTorch definitions, from which every engine is exported."""

@@ -1,0 +1,17 @@
+"""The screening programs. A new one is a module here, listed below, and a bundle."""
+
+from ocula_models.programs.program import Program
+from ocula_models.programs.rop import ROP
+
+PROGRAMS: dict[str, Program] = {program.name: program for program in (ROP,)}
+
+
+class UnknownProgramError(Exception):
+    pass
+
+
+def get_program(name: str) -> Program:
+    try:
+        return PROGRAMS[name.strip().casefold()]
+    except KeyError:
+        raise UnknownProgramError(f"There is no program {name!r}. Choose from: {', '.join(PROGRAMS)}.") from None

@@ -1,0 +1,88 @@
+"""What a screening program is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from ocula_models.imaging.arrays import Floats, Pixels
+from ocula_models.imaging.field import Circle
+from ocula_models.imaging.prepare import Square
+from ocula_models.runtime.manifest import Measures
+from ocula_models.runtime.results import Assessment
+
+FINDING = "finding"  # the identify question; every other question is a grade
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    labels: tuple[str, str]  # the milder answer first
+    urgent: bool = False  # whether the worse answer is
+
+
+@dataclass(frozen=True)
+class IntakeQuestion:
+    """Asked of the photographer. A yes sends the screening to an expert."""
+
+    name: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Measured:
+    measures: Measures
+    maps: dict[str, Floats]  # for some measures, where in the square they arise
+
+
+@dataclass(frozen=True)
+class Quality:
+    problem: str | None = None  # what to retake
+    readable: bool = True
+
+
+class Plan(BaseModel):
+    """The next step for one eye, from a person's findings and never from the model's."""
+
+    type: Literal[1, 2] | None = None
+    action: str
+    due_within_days: int | None  # None: nothing is due
+    overdue_after_days: int | None
+    urgent: bool = False
+    basis: Literal["checked", "unconfirmed", "policy"]
+
+    def deadline(self) -> tuple[bool, int, int]:
+        """Sorts the soonest first."""
+        return (self.due_within_days is None, self.due_within_days or 0, self.overdue_after_days or 0)
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    title: str
+    reads: str  # the kind of photograph that is analysed
+    shows: tuple[str, ...]  # kinds that belong in a visit, and are shown but not analysed
+    locate: Callable[[Pixels], Circle | None]
+    not_located: str
+    measure: Callable[[Mapping[str, Floats], Square], Measured]
+    check_quality: Callable[[Square, Measures], Quality]
+    reported_measures: Mapping[str, str]  # name and caption
+    questions: tuple[Question, ...]  # FINDING first
+    wording: Mapping[str, str]  # each label as a reader sees it
+    training_labels: Mapping[str, Mapping[str, Mapping[str, str]]]  # a table's column and value, to answers
+    intake: tuple[IntakeQuestion, ...]
+    form: type[BaseModel]
+    adopt: Callable[[Assessment], dict[str, str]]  # the form's values that follow from the model's answer
+    refer: Callable[[Assessment], list[str]]
+    labels: Callable[[Any], dict[str, str]]  # of a `form`; a question that it leaves open is absent
+    plan: Callable[[Any], Plan]
+    not_imaged: Plan
+
+    @property
+    def normal(self) -> str:
+        return self.questions[0].labels[0]
+
+    def is_urgent(self, answers: Mapping[str, str]) -> bool:
+        return any(question.urgent and answers.get(question.name) == question.labels[1] for question in self.questions)

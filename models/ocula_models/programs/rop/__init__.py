@@ -1,0 +1,58 @@
+"""Retinopathy of prematurity, on an infant's wide-field fundus photographs."""
+
+from ocula_models.imaging.field import find_field
+from ocula_models.programs.program import FINDING, IntakeQuestion, Program, Question
+from ocula_models.programs.rop.findings import Findings, labels
+from ocula_models.programs.rop.measures import measure
+from ocula_models.programs.rop.plan import INADEQUATE, plan
+from ocula_models.programs.rop.quality import check_quality
+from ocula_models.runtime.results import Assessment
+
+MIN_VIEWS = 3
+NORMAL = {FINDING: "normal"}
+FOUND = {FINDING: "rop"}
+MINOR = FOUND | {"severity": "minor"}
+SEVERE = FOUND | {"severity": "severe"}
+
+
+def refer(assessment: Assessment) -> list[str]:
+    if assessment.finding != "normal":
+        return []
+    reasons = []
+    if assessment.views < MIN_VIEWS:
+        reasons.append("The eye looks normal, but from fewer than three distinct views.")
+    if "tortuosity" not in assessment.measures:
+        reasons.append("The eye looks normal, but no view shows the disc and its vessels well enough to judge plus.")
+    return reasons
+
+
+def adopt(assessment: Assessment) -> dict[str, str]:
+    """The model's labels name no zone, and "ROP" names no stage: those stay the signer's to give."""
+    return {"stage": "0", "plus": "none"} if assessment.finding == "normal" else {}
+
+
+ROP = Program(
+    name="rop",
+    title="Retinopathy of prematurity",
+    reads="infant-fundus",
+    shows=("front-of-eye",),
+    locate=find_field,
+    not_located="No round fundus field was found, so it was not analysed.",
+    measure=measure,
+    check_quality=check_quality,
+    reported_measures={"tortuosity": "Vessel tortuosity (1 is straight)"},
+    questions=(Question(FINDING, ("normal", "rop")), Question("severity", ("minor", "severe"), urgent=True)),
+    wording={"normal": "No ROP seen", "rop": "ROP", "minor": "minor", "severe": "severe"},
+    training_labels={
+        "label": {"normal": NORMAL, "rop": FOUND, "minor": MINOR, "severe": SEVERE, "plus": SEVERE, "pre-plus": {}},
+        "severity": {"minor": MINOR, "severe": SEVERE},
+        "stage": {"0": NORMAL, "1": MINOR, "2": MINOR, "3": SEVERE, "4": SEVERE, "5": SEVERE, "laser": {}},
+    },
+    intake=(IntakeQuestion("treated", "Treated for ROP before", "The infant was treated for ROP before."),),
+    form=Findings,
+    adopt=adopt,
+    refer=refer,
+    labels=labels,
+    plan=plan,
+    not_imaged=INADEQUATE,
+)

@@ -1,0 +1,1 @@
+"""Bundles, engines and the cascade that turns an eye's photographs into a result."""

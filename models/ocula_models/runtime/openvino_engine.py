@@ -1,0 +1,64 @@
+"""Run an encoder on OpenVINO, exporting it on first use."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from ocula_models.imaging.arrays import Floats
+from ocula_models.runtime.bundle import BundleError, file_digest
+from ocula_models.runtime.engines import usable_cores
+from ocula_models.runtime.manifest import EncoderSpec
+from ocula_models.runtime.quiet_openvino import openvino
+
+DEFINITION = Path(__file__).parent.parent / "networks" / "segmenter.py"
+
+
+class OpenVinoEngine:
+    def __init__(self, spec: EncoderSpec, weights: Path) -> None:
+        settings = {
+            # Left alone, OpenVINO drops to bf16 or fp16 on some processors.
+            "INFERENCE_PRECISION_HINT": "f32",
+            # One photograph on each core, so that decoding and measuring overlap with the network.
+            "NUM_STREAMS": usable_cores(),
+            "INFERENCE_NUM_THREADS": usable_cores(),
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._model = openvino.Core().compile_model(cached_export(spec, weights), "CPU", settings)
+        self._names = [output.any_name for output in self._model.outputs]
+        self._local = threading.local()
+
+    def __call__(self, picture: Floats) -> dict[str, Floats]:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._model.create_infer_request()
+        outputs = self._local.request.infer(picture[None], share_inputs=True)
+        return {name: output[0] for name, output in zip(self._names, outputs.values(), strict=True)}
+
+
+def cached_export(spec: EncoderSpec, weights: Path) -> Path:
+    parts = [file_digest(weights), file_digest(DEFINITION), spec.model_dump_json(), openvino.get_version()]
+    cache = Path(os.environ.get("OCULA_CACHE_DIR") or user_cache_path("ocula"))
+    folder = cache / "openvino" / hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                _export(spec, weights, folder)
+    return folder / "encoder.xml"
+
+
+def _export(spec: EncoderSpec, weights: Path, folder: Path) -> None:
+    """In a process of its own, so that the caller never holds PyTorch in memory."""
+    partial = folder.with_suffix(".partial")
+    arguments = [spec.model_dump_json(), str(weights), str(partial / "encoder.xml")]
+    done = subprocess.run(
+        [sys.executable, "-m", "ocula_models.runtime.export", *arguments], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise BundleError(f"{weights} could not be exported to OpenVINO:\n{done.stderr[-2000:]}")
+    partial.rename(folder)

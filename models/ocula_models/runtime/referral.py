@@ -1,0 +1,37 @@
+"""Decide whether a case needs an expert, and say why."""
+
+from collections.abc import Collection
+
+from ocula_models.imaging.sides import Eye
+from ocula_models.programs.program import Program
+from ocula_models.runtime.results import Assessment, CaseResult
+
+DEFAULT_THRESHOLD = 0.9
+NOT_ASSESSED = {"ungradable": "No photograph of this eye could be graded.", "failed": "The analysis failed."}
+
+
+def refer(
+    program: Program,
+    assessment: Assessment,
+    *,
+    eye: Eye | None,
+    unread_photographs: int,
+    intake: Collection[str] = (),
+    threshold: float = DEFAULT_THRESHOLD,
+) -> CaseResult:
+    """`unread_photographs` counts the whole visit's: unassigned, rejected, or refused by the checks."""
+    reasons = [NOT_ASSESSED[assessment.status]] if assessment.status in NOT_ASSESSED else []
+    if program.is_urgent(assessment.answers):
+        reasons.append("The finding is urgent.")
+    if assessment.confidence is not None and assessment.confidence < threshold:
+        reasons.append(f"The model's confidence is under {threshold:.0%}.")
+    reasons += [
+        f"The model's {question} is provisional."
+        for question, evidence in assessment.evidence.items()
+        if evidence == "provisional"
+    ]
+    if assessment.finding == program.normal and unread_photographs:
+        reasons.append("The eye looks normal, but the model did not read every photograph of this visit.")
+    reasons += program.refer(assessment)
+    reasons += [question.reason for question in program.intake if question.name in intake]
+    return CaseResult(**dict(assessment), eye=eye, needs_expert=bool(reasons), reasons=reasons)

@@ -1,0 +1,59 @@
+"""What the model says about one eye, and the case that scripts and pages are given."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ocula_models.imaging.sides import Eye
+from ocula_models.runtime.manifest import Evidence
+
+Status = Literal["assessed", "ungradable", "failed"]
+
+
+class Grade(BaseModel):
+    value: str
+    probabilities: dict[str, float]
+
+
+class ImageResult(BaseModel):
+    name: str
+    used: bool
+    problem: str | None
+    roi: tuple[int, int, int, int] | None  # pixels of the upright original
+
+
+class Assessment(BaseModel):
+    """The model's output. It depends on the eye's photographs and the bundle, and on nothing else."""
+
+    status: Status
+    finding: str | None = None
+    probabilities: dict[str, float] = {}
+    grades: dict[str, Grade] = {}
+    measures: dict[str, float] = {}
+    confidence: float | None = None
+    evidence: dict[str, Evidence] = {}  # of each question that was asked
+    views: int = 0  # distinct ones, counted up to six
+    decided_by: int | None = None  # a position in `images`
+    images: list[ImageResult] = []
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """To the questions that the cascade asked."""
+        grades = {name: grade.value for name, grade in self.grades.items() if name in self.evidence}
+        return {"finding": self.finding, **grades} if self.finding else {}
+
+
+class CaseResult(Assessment):
+    eye: Eye | None
+    source: Literal["model", "signed"] = "model"
+    needs_expert: bool
+    reasons: list[str]
+
+
+class Unassigned(BaseModel):
+    name: str
+
+
+class Rejected(BaseModel):
+    name: str
+    problem: str

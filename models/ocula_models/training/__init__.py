@@ -1,0 +1,1 @@
+"""The one trainer: labelled photographs and a recipe in, a bundle out."""
