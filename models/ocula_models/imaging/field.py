@@ -62,7 +62,11 @@ def _rim_points(brightness: Floats) -> Floats:
     points = (centre + distances[None, :, None] * directions[:, None]).astype(np.float32)
     # Past the frame the edge pixel repeats, so the frame itself never looks like a rim.
     rays = cv2.remap(
-        np.log(brightness + 10), points[..., 0], points[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        np.log(brightness + 10),
+        points[..., 0],
+        points[..., 1],
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
     )
     # A rim has nothing brighter beyond it, which an optic disc or a reflex has.
     beyond = np.maximum.accumulate(rays[:, ::-1], axis=1)[:, ::-1]
@@ -89,6 +93,8 @@ def _fit_circles(points: Floats) -> Floats:
     terms = np.concatenate([2 * points, np.ones((*points.shape[:2], 1))], axis=2)
     transposed = terms.transpose(0, 2, 1)
     # The ridge term keeps three points on one line solvable.
-    solved = np.linalg.solve(transposed @ terms + 1e-6 * np.eye(3), transposed @ (points**2).sum(2)[..., None])
+    solved = np.linalg.solve(
+        transposed @ terms + 1e-6 * np.eye(3), transposed @ (points**2).sum(2)[..., None]
+    )
     x, y, offset = solved[..., 0].T
     return np.stack([x, y, np.sqrt(np.maximum(offset + x**2 + y**2, 0))], axis=1)

@@ -10,5 +10,7 @@ def files_under(folder: Path) -> list[Path]:
         path
         for path in folder.rglob("*")
         if path.is_file()
-        and not any(part.startswith(".") or part.casefold() in LITTER for part in path.relative_to(folder).parts)
+        and not any(
+            part.startswith(".") or part.casefold() in LITTER for part in path.relative_to(folder).parts
+        )
     )

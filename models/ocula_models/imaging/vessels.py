@@ -30,7 +30,7 @@ def trace(vessels: Mask) -> list[Floats]:
 
 
 def arc_over_chord(curve: Floats, window: float) -> tuple[Floats, Floats]:
-    """For stretches of length `window`, one pixel apart: their middles, and length over end-to-end distance."""
+    """For stretches of length `window`, a pixel apart: their middles, and length over straight distance."""
     along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(curve, axis=0).T))])
     starts = np.arange(0, along[-1] - window)
 

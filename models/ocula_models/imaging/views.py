@@ -9,7 +9,7 @@ from ocula_models.imaging.arrays import Floats
 
 SIZE = 64
 MARGIN = 14  # the middle may have moved this far, a fifth of the field, and is still the same view
-SAME_VIEW = 0.6
+SAME_VIEW = 0.5
 
 
 def signature(contrast: Floats) -> Floats:

@@ -9,7 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def _convolve(inputs: int, outputs: int, kernel: int = 1, *, dilation: int = 1, groups: int = 1) -> nn.Sequential:
+def _convolve(
+    inputs: int, outputs: int, kernel: int = 1, *, dilation: int = 1, groups: int = 1
+) -> nn.Sequential:
     padding = dilation * (kernel // 2)
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, padding=padding, dilation=dilation, groups=groups, bias=False),
@@ -36,7 +38,9 @@ class Segmenter(nn.Module):
 
     def __init__(self, backbone: str, *, pretrained: bool = False) -> None:
         super().__init__()
-        trunk = timm.create_model(backbone, pretrained=pretrained, features_only=True, out_indices=(0, 1, 2, 3))
+        trunk = timm.create_model(
+            backbone, pretrained=pretrained, features_only=True, out_indices=(0, 1, 2, 3)
+        )
         stages = trunk.feature_info.get_dicts()  # type: ignore[operator, union-attr]
         # timm would still compute the stages past stride 16, at a third of the cost.
         trunk.blocks = trunk.blocks[: stages[-1]["stage"]]  # type: ignore[index, assignment]

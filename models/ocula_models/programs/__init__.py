@@ -6,7 +6,7 @@ from ocula_models.programs.rop import ROP
 PROGRAMS: dict[str, Program] = {program.name: program for program in (ROP,)}
 
 
-class UnknownProgramError(Exception):
+class UnknownProgramError(ValueError):
     pass
 
 
@@ -14,4 +14,6 @@ def get_program(name: str) -> Program:
     try:
         return PROGRAMS[name.strip().casefold()]
     except KeyError:
-        raise UnknownProgramError(f"There is no program {name!r}. Choose from: {', '.join(PROGRAMS)}.") from None
+        raise UnknownProgramError(
+            f"There is no program {name!r}. Choose from: {', '.join(PROGRAMS)}."
+        ) from None

@@ -62,8 +62,8 @@ class Plan(BaseModel):
 class Program:
     name: str
     title: str
-    reads: str  # the kind of photograph that is analysed
-    shows: tuple[str, ...]  # kinds that belong in a visit, and are shown but not analysed
+    reads: str  # the kind of photograph that is analysed; any other is only shown
+    wrong_kind: str
     locate: Callable[[Pixels], Circle | None]
     not_located: str
     measure: Callable[[Mapping[str, Floats], Square], Measured]
@@ -84,5 +84,14 @@ class Program:
     def normal(self) -> str:
         return self.questions[0].labels[0]
 
+    def describe(self, answers: Mapping[str, str]) -> str:
+        words = [
+            self.wording[answers[question.name]] for question in self.questions if question.name in answers
+        ]
+        return ", ".join(words) or "Ungradable"
+
     def is_urgent(self, answers: Mapping[str, str]) -> bool:
-        return any(question.urgent and answers.get(question.name) == question.labels[1] for question in self.questions)
+        return any(
+            question.urgent and answers.get(question.name) == question.labels[1]
+            for question in self.questions
+        )

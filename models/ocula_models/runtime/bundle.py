@@ -65,6 +65,11 @@ def load_bundle(program: Program, folder: Path | None = None) -> Bundle:
     if manifest.program != program.name:
         raise BundleError(f"{folder} holds a model for {manifest.program}, not for {program.name}.")
     for question in program.questions:
-        if question.name not in manifest.questions or manifest.questions[question.name].labels != question.labels:
-            raise BundleError(f"{folder} does not answer {question.name} with {' or '.join(question.labels)}.")
+        if (
+            question.name not in manifest.questions
+            or manifest.questions[question.name].labels != question.labels
+        ):
+            raise BundleError(
+                f"{folder} does not answer {question.name} with {' or '.join(question.labels)}."
+            )
     return bundle

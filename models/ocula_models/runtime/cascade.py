@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import IO
 
 import cv2
+import numpy as np
 
 from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
@@ -13,16 +15,15 @@ from ocula_models.imaging.header import FileLimits, UnreadableError
 from ocula_models.imaging.prepare import whole_frame
 from ocula_models.imaging.views import count_views
 from ocula_models.programs.program import FINDING, Program
-from ocula_models.runtime.bundle import Bundle
+from ocula_models.runtime.bundle import Bundle, load_bundle
 from ocula_models.runtime.encode import Encoded, encode
-from ocula_models.runtime.engines import Engine, usable_cores
-from ocula_models.runtime.heatmap import paint
+from ocula_models.runtime.engines import Engine, EngineName, load_engine, usable_cores
+from ocula_models.runtime.heatmap import heat_map
 from ocula_models.runtime.manifest import FittedQuestion, Measures
 from ocula_models.runtime.results import Assessment, Grade, ImageResult
 
 POOR_QUALITY_FACTOR = 0.75
 CERTAINTY_LIMIT = 0.995  # a few hundred photographs cannot show more
-KINDS = {"adult-fundus": "an adult's fundus", "front-of-eye": "the front of the eye"}
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,10 @@ class Examined:
 
     result: ImageResult
     unreadable: bool = False
-    expected: bool = False  # not analysed, but a normal part of the visit
     encoded: Encoded | None = None  # only if it is used
     size: tuple[int, int] | None = None  # of the upright original
     square: tuple[float, float, float] | None = None  # left, top and side of its maps in the original
     preview: bytes | None = None
-
-    @property
-    def unread(self) -> bool:
-        return not (self.result.used or self.expected)
 
 
 def bind(measures: Iterable[Measures]) -> Measures:
@@ -65,6 +61,11 @@ class Cascade:
         self._pool = ThreadPoolExecutor(usable_cores(), "cascade")
         cv2.setNumThreads(1)  # the pool already fills the cores
 
+    def warm_up(self) -> None:
+        """An engine's first run on a thread is slow, and should not be a patient's."""
+        blank = np.zeros((self.bundle.encoder.spec.size,) * 2 + (3,), np.float32)
+        list(self._pool.map(self._engine, [blank] * usable_cores()))
+
     def examine(self, sources: Sequence[Source], *, previews: bool = False) -> list[Examined]:
         return list(self._pool.map(lambda source: self._examine(source, previews), sources))
 
@@ -79,7 +80,9 @@ class Cascade:
         finding = answers[FINDING]
         normal = finding.value == self.program.normal
         asked = [FINDING] if normal else list(questions)
-        decided_by = max(used, key=lambda i: (questions[FINDING].head.score(used[i].measures), images[i].name))
+        decided_by = max(
+            used, key=lambda i: (questions[FINDING].head.score(used[i].measures), images[i].name)
+        )
         # Disease rests on the photograph that shows it; "normal" rests on them all.
         poor = any(images[index].problem for index in (used if normal else [decided_by]))
         confidence = min(answers[name].probabilities[answers[name].value] for name in asked)
@@ -88,7 +91,9 @@ class Cascade:
             finding=finding.value,
             probabilities=finding.probabilities,
             grades={name: answers[name] for name in (questions if grade_all else asked) if name != FINDING},
-            measures={name: round(measures[name], 4) for name in self.program.reported_measures if name in measures},
+            measures={
+                name: round(measures[name], 4) for name in self.program.reported_measures if name in measures
+            },
             confidence=confidence * (POOR_QUALITY_FACTOR if poor else 1),
             evidence={name: questions[name].evidence for name in asked},
             views=count_views([encoded.signature for encoded in used.values()]),
@@ -97,55 +102,74 @@ class Cascade:
         )
 
     def heat_maps(self, photographs: Sequence[Examined], assessment: Assessment) -> list[bytes | None]:
-        """For each photograph that decided for disease or comes near to it, the map of its weightiest measure."""
         question = self.bundle.manifest.questions[FINDING]
         diseased = assessment.finding != self.program.normal
-
-        def heat_map(index: int, encoded: Encoded) -> bytes | None:
-            decided = diseased and index == assessment.decided_by
-            if not decided and question.probability(encoded.measures) < question.threshold / 2:
-                return None
-            shares = question.head.contributions(encoded.measures)
-            return paint(encoded.maps[max(encoded.maps, key=lambda name: shares.get(name, 0))])
-
-        return [heat_map(index, each.encoded) if each.encoded else None for index, each in enumerate(photographs)]
+        return [
+            heat_map(question, each.encoded, decided=diseased and index == assessment.decided_by)
+            if each.encoded
+            else None
+            for index, each in enumerate(photographs)
+        ]
 
     def _examine(self, source: Source, with_preview: bool) -> Examined:
         try:
             with source.open() as file:
                 decoded = decode(file, self._limits)
         except UnreadableError as error:
-            return Examined(ImageResult(name=source.name, used=False, problem=str(error), roi=None), unreadable=True)
+            return Examined(
+                ImageResult(name=source.name, used=False, problem=str(error), roi=None), unreadable=True
+            )
         region = whole_frame(decoded.pixels) if source.cropped else self.program.locate(decoded.pixels)
         if region is None:
-            examined = Examined(ImageResult(name=source.name, used=False, problem=self.program.not_located, roi=None))
+            examined = Examined(
+                ImageResult(name=source.name, used=False, problem=self.program.not_located, roi=None)
+            )
         else:
             examined = self._check(source, decoded, region)
-        return replace(examined, size=decoded.original_size, preview=_preview(decoded) if with_preview else None)
+        return replace(
+            examined, size=decoded.original_size, preview=_preview(decoded) if with_preview else None
+        )
 
     def _check(self, source: Source, decoded: Decoded, region: Circle) -> Examined:
         program, scale = self.program, decoded.scale
-        encoded = encode(decoded.pixels, region, program=program, spec=self.bundle.encoder.spec, engine=self._engine)
-        problem, used = (None, True) if source.drawn else (encoded.quality.problem, encoded.quality.readable)
-        kind: str | None = program.reads
-        if used and not (source.drawn or source.cropped):
-            kind = self.bundle.manifest.kind_check.kind(encoded.embedding)
-        if kind != program.reads:
-            used = False
-            problem = f"This looks like {KINDS.get(kind or '', 'something other than a retina')}, so it was not analysed."
-        return Examined(
-            ImageResult(name=source.name, used=used, problem=problem, roi=region.box(scale, decoded.original_size)),
-            expected=kind in program.shows,
-            encoded=encoded if used else None,
-            square=((region.x - region.radius) * scale, (region.y - region.radius) * scale, 2 * region.radius * scale),
+        encoded = encode(
+            decoded.pixels, region, program=program, spec=self.bundle.encoder.spec, engine=self._engine
         )
+        problem, used = (None, True) if source.drawn else (encoded.quality.problem, encoded.quality.readable)
+        checked = used and not (source.drawn or source.cropped)
+        if checked and self.bundle.manifest.kind_check.kind(encoded.embedding) != program.reads:
+            problem, used = program.wrong_kind, False
+        return Examined(
+            ImageResult(
+                name=source.name, used=used, problem=problem, roi=region.box(scale, decoded.original_size)
+            ),
+            encoded=encoded if used else None,
+            square=(
+                (region.x - region.radius) * scale,
+                (region.y - region.radius) * scale,
+                2 * region.radius * scale,
+            ),
+        )
+
+
+def load_cascade(
+    program: Program,
+    *,
+    folder: Path | None = None,
+    engine: EngineName = "auto",
+    limits: FileLimits | None = None,
+) -> Cascade:
+    bundle = load_bundle(program, folder)
+    return Cascade(program, bundle, load_engine(bundle, engine), limits or FileLimits())
 
 
 def _answer(question: FittedQuestion, measures: Measures) -> Grade:
     probability = question.probability(measures)
     value = question.labels[probability >= question.threshold]
     worse = round(min(max(probability, 1 - CERTAINTY_LIMIT), CERTAINTY_LIMIT), 4)
-    return Grade(value=value, probabilities=dict(zip(question.labels, (round(1 - worse, 4), worse), strict=True)))
+    return Grade(
+        value=value, probabilities=dict(zip(question.labels, (round(1 - worse, 4), worse), strict=True))
+    )
 
 
 def _preview(decoded: Decoded) -> bytes:

@@ -1,17 +1,39 @@
 """Paint where a finding comes from, as a transparent picture of the region's square."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from ocula_models.imaging.arrays import Floats
+from ocula_models.runtime.encode import Encoded
+from ocula_models.runtime.manifest import FittedQuestion
+
+LESSER_SIGN = 0.7  # the strength of each map after the first
 
 
-def paint(evidence: Floats) -> bytes | None:
-    """A PNG scaled to its own peak, or None where there is nothing to highlight."""
-    peak = float(evidence.max())
-    if not peak > 0:
+def heat_map(question: FittedQuestion, encoded: Encoded, *, decided: bool) -> bytes | None:
+    """Shows each sign that would on its own come near the threshold, or else what `decided` for disease."""
+    shares = question.head.contributions(encoded.measures)
+    mapped = [name for name in shares if name in encoded.maps]
+    signs = [
+        name
+        for name in mapped
+        if question.probability({name: encoded.measures[name]}) >= question.threshold / 2
+    ]
+    if decided and mapped and not signs:
+        signs = [max(mapped, key=shares.__getitem__)]
+    return paint([encoded.maps[name] for name in signs])
+
+
+def paint(maps: Sequence[Floats]) -> bytes | None:
+    """A PNG with each map scaled to its own peak, or None where there is nothing to highlight."""
+    scaled = [each / each.max() for each in maps if each.max() > 0]
+    if not scaled:
         return None
-    strength = np.clip(evidence * (255 / peak), 0, 255).astype(np.uint8)
+    strength = (255 * np.maximum.reduce([scaled[0], *(LESSER_SIGN * each for each in scaled[1:])])).astype(
+        np.uint8
+    )
     # Blue to cyan: warm colours would vanish on a fundus.
     colours = cv2.merge([np.full_like(strength, 255), strength, np.zeros_like(strength)])
     return cv2.imencode(".png", np.dstack([colours, (strength * 0.7).astype(np.uint8)]))[1].tobytes()

@@ -57,7 +57,9 @@ def _export(spec: EncoderSpec, weights: Path, folder: Path) -> None:
     partial = folder.with_suffix(".partial")
     arguments = [spec.model_dump_json(), str(weights), str(partial / "encoder.xml")]
     done = subprocess.run(
-        [sys.executable, "-m", "ocula_models.runtime.export", *arguments], capture_output=True, text=True
+        [sys.executable, "-P", "-m", "ocula_models.runtime.export", *arguments],
+        capture_output=True,
+        text=True,
     )
     if done.returncode:
         raise BundleError(f"{weights} could not be exported to OpenVINO:\n{done.stderr[-2000:]}")

@@ -8,6 +8,13 @@ from ocula_models.imaging.sides import Eye
 from ocula_models.runtime.manifest import Evidence
 
 Status = Literal["assessed", "ungradable", "failed"]
+NOTICE = "Ocula is decision support and not a certified medical device."
+EYE_NAMES: dict[Eye, str] = {"right": "Right (OD)", "left": "Left (OS)"}
+
+
+def percent(probability: float) -> str:
+    """Rounded down, so that nothing reads as certain or as reaching a threshold that it misses."""
+    return f"{int(probability * 100 + 1e-6)}%"
 
 
 class Grade(BaseModel):

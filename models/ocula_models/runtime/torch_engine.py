@@ -22,4 +22,6 @@ class TorchEngine:
     def __call__(self, picture: Floats) -> dict[str, Floats]:
         with torch.inference_mode():
             outputs = self._network(torch.from_numpy(picture)[None].to(self._device))
-        return {name: output[0].cpu().numpy() for name, output in zip(self._network.OUTPUTS, outputs, strict=True)}
+        return {
+            name: output[0].cpu().numpy() for name, output in zip(self._network.OUTPUTS, outputs, strict=True)
+        }

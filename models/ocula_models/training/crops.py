@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
+from skimage.morphology import skeletonize
 
 from ocula_models.imaging.arrays import Floats, Mask, Pixels
-from ocula_models.imaging.decode import decode
-from ocula_models.imaging.field import find_field
-from ocula_models.imaging.header import FileLimits
-from ocula_models.imaging.prepare import cut_square, local_contrast, resample
+from ocula_models.imaging.prepare import cut_square, local_contrast
+from ocula_models.programs.program import Program
 from ocula_models.runtime.manifest import EncoderSpec
 from ocula_models.training.examples import MASKS, Example
-from ocula_models.training.recipe import TrainingError
+from ocula_models.training.pictures import locate, read_mask
 
 
 @dataclass(frozen=True)
@@ -24,18 +22,16 @@ class MaskedSquare:
     known: Floats  # for each of MASKS, 1 if it was given: a missing mask is unknown, not empty
 
 
-def load_masked(example: Example, size: int) -> MaskedSquare:
-    with example.path.open("rb") as file:
-        decoded = decode(file, FileLimits())
-    if (region := find_field(decoded.pixels)) is None:
-        raise TrainingError(f"{example.path}: no fundus field was found.")
+def load_masked(example: Example, program: Program, size: int) -> MaskedSquare:
+    pixels, region = locate(example, program)
     masks = np.zeros((size, size, len(MASKS)), np.uint8)
     for name, path in example.masks.items():
-        with Image.open(path) as image:
-            mask = (np.asarray(image.convert("L")) > 127).astype(np.uint8) * 255
-        mask = cv2.resize(mask, decoded.pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
-        masks[..., MASKS.index(name)] = resample(mask, region, size)
-    square = cut_square(decoded.pixels, region, size)
+        masks[..., MASKS.index(name)] = read_mask(path, pixels, region, size)
+    # Vessels are drawn with strokes of no true width. Their centre lines keep the bends that strokes smear.
+    vessels = MASKS.index("vessel")
+    centre_lines = skeletonize(masks[..., vessels] > 100).astype(np.uint8) * 255
+    masks[..., vessels] = cv2.dilate(centre_lines, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
+    square = cut_square(pixels, region, size)
     known = np.array([name in supervised(example) for name in MASKS], np.float32)
     return MaskedSquare(square.pixels, square.inside, masks, known)
 
@@ -58,7 +54,8 @@ def random_crop(
     move[:, 2] += crop / 2 - centre
     flip = rng.choice([1, -1])
     picture, masks, inside = (
-        cv2.warpAffine(layer, move, (crop, crop))[:, ::flip] for layer in (picture, square.masks, square.inside)
+        cv2.warpAffine(layer, move, (crop, crop))[:, ::flip]
+        for layer in (picture, square.masks, square.inside)
     )
     gains = (np.exp(rng.uniform(-0.3, 0.3)) * rng.uniform(0.8, 1.2, 3)).astype(np.float32)
     # Outside the field nothing is there, whatever a mask's stroke says.
@@ -84,7 +81,9 @@ def _other_camera(pixels: Pixels, inside: Mask, rng: np.random.Generator) -> Pix
     if rng.random() < 0.25:
         pixels = cv2.merge([cv2.equalizeHist(channel) for channel in cv2.split(pixels)])
     else:
-        levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.uniform(-0.4, 0.4) + rng.uniform(-0.15, 0.15, 3))
+        levels = np.linspace(0, 1, 256)[:, None] ** np.exp(
+            rng.uniform(-0.4, 0.4) + rng.uniform(-0.15, 0.15, 3)
+        )
         table = np.clip(255 * levels * rng.uniform(0.6, 1.15), 0, 255).astype(np.uint8)
         pixels = cv2.LUT(pixels, table[None])
     if rng.random() < 0.25:

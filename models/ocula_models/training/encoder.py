@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ocula_models.networks.segmenter import Segmenter
+from ocula_models.programs.program import Program
 from ocula_models.training.crops import MaskedSquare, load_masked, random_crop, supervised
 from ocula_models.training.examples import Example
 from ocula_models.training.recipe import EncoderRecipe
@@ -17,13 +18,17 @@ RIDGE_MARGIN = 7  # map pixels around a drawn ridge in which a response is no er
 
 
 def fit_segmenter(
-    examples: Sequence[Example], recipe: EncoderRecipe, seed: int, progress: Callable[[int, float], None]
+    examples: Sequence[Example],
+    program: Program,
+    recipe: EncoderRecipe,
+    seed: int,
+    progress: Callable[[int, float], None],
 ) -> Segmenter:
     schedule = recipe.schedule
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    squares = [load_masked(example, recipe.spec.size) for example in examples if supervised(example)]
+    squares = [load_masked(example, program, recipe.spec.size) for example in examples if supervised(example)]
     chances = _sampling_chances(squares)
     network = Segmenter(recipe.spec.backbone, pretrained=True)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -31,11 +36,15 @@ def fit_segmenter(
     decoder = [weight for name, weight in network.named_parameters() if not name.startswith("trunk.")]
     optimiser = torch.optim.AdamW([{"params": trunk}, {"params": decoder}], weight_decay=0.02, fused=True)
     rates = [schedule.learning_rate * schedule.trunk_rate_factor, schedule.learning_rate]
-    annealing = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=schedule.steps, pct_start=0.1)
+    annealing = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, rates, total_steps=schedule.steps, pct_start=0.1
+    )
     for step in range(schedule.steps):
         chosen = rng.choice(len(squares), schedule.batch, p=chances)
         crops = [random_crop(squares[index], recipe.spec, schedule.crop, rng) for index in chosen]
-        pictures, targets, known = (torch.from_numpy(np.stack(part)).to(device) for part in zip(*crops, strict=True))
+        pictures, targets, known = (
+            torch.from_numpy(np.stack(part)).to(device) for part in zip(*crops, strict=True)
+        )
         loss = _loss(network(pictures), targets, known[:, 0, 0], schedule.hard_negative_weight)
         optimiser.zero_grad()
         loss.backward()
@@ -58,7 +67,9 @@ def _loss(outputs: tuple[Tensor, ...], targets: Tensor, known: Tensor, hard_nega
     # The finding rests on the strongest few pixels, so the worst false ones are punished on their own.
     near_ridge = functional.max_pool2d(coarse[:, :1], 2 * RIDGE_MARGIN + 1, 1, RIDGE_MARGIN)[:, 0] > 0
     hardest = ridge.masked_fill(near_ridge, -20).flatten(1).topk(HARDEST_PIXELS).values
-    false_alarm = (functional.softplus(hardest).mean(dim=1) * known[:, 0]).sum() / known[:, 0].sum().clamp(min=1)
+    false_alarm = (functional.softplus(hardest).mean(dim=1) * known[:, 0]).sum() / known[:, 0].sum().clamp(
+        min=1
+    )
     return (
         2 * _map_loss(ridge, coarse[:, 0], known[:, 0])
         + 0.5 * _map_loss(disc, coarse[:, 1], known[:, 1])

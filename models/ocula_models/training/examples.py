@@ -22,31 +22,36 @@ class Example:
     answers: dict[str, str]
     masks: dict[str, Path] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
+    other_kind: str | None = None  # set if it is not what the program reads
+    fold: int = 0
 
 
 def read_examples(data: Path, labels: LabelMap) -> list[Example]:
     if not data.exists():
         raise TrainingError(f"{data} does not exist.")
     if data.is_dir():
-        root, rows = data, _folder_rows(data)
+        root, rows = data, _folder_rows(data, classes=bool(labels))
     else:
         root, rows = data.parent, [(f"{data}, line {number}", row) for number, row in read_table(data)]
     if not rows:
         raise TrainingError(f"{data} lists no photographs.")
-    if not labels.keys() & rows[0][1].keys():
+    if labels and not labels.keys() & rows[0][1].keys():
         raise TrainingError(f"{data} has no column of labels. Add one of: {', '.join(labels)}.")
     return [_example(root, place, row, labels) for place, row in rows]
 
 
-def _folder_rows(folder: Path) -> list[tuple[str, dict[str, str]]]:
+def _folder_rows(folder: Path, *, classes: bool) -> list[tuple[str, dict[str, str]]]:
     """CLASS/PATIENT/photograph, or CLASS/photograph where the patients are unknown."""
     rows = []
     for path in files_under(folder):
         parts = path.relative_to(folder).parts
-        if len(parts) == 1:
-            raise TrainingError(f"{path} is in no class folder. If it is a label table, give its path instead.")
+        if len(parts) == 1 and classes:
+            raise TrainingError(
+                f"{path} is in no class folder. If it is a label table, give its path instead."
+            )
         row = {"file": str(Path(*parts)), "label": parts[0]}
-        rows.append((str(path), row | ({"group": parts[1]} if len(parts) > 2 else {"group": "/".join(parts), "ungrouped": "1"})))
+        row |= {"group": parts[1]} if len(parts) > 2 else {"group": "/".join(parts), "ungrouped": "yes"}
+        rows.append((str(path), row))
     return rows
 
 

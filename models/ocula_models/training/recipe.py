@@ -35,7 +35,9 @@ class EncoderRecipe(_Settings):
 class QuestionRecipe(_Settings):
     measures: tuple[str, ...]
     penalty: float = Field(gt=0)
-    specificity: float | None = Field(default=None, gt=0, lt=1)  # None: the threshold balances both errors
+    floor_quantile: float = Field(ge=0, lt=1)  # of the milder answer's values; a measure counts above it
+    eye_size: int = Field(default=1, ge=1)  # calibrate on eyes of up to this many photographs
+    specificity: float | None = Field(default=None, gt=0, lt=1)  # None: the threshold is a half
 
 
 class Recipe(_Settings):

@@ -35,13 +35,17 @@ def _column(heading: str) -> str:
     return SYNONYMS.get(name, name)
 
 
-def _rows(path: Path, header: list[str], lines: list[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
+def _rows(
+    path: Path, header: list[str], lines: list[tuple[int, list[str]]]
+) -> list[tuple[int, dict[str, str]]]:
     if repeated := sorted({name for name in header if name and header.count(name) > 1}):
         raise TrainingError(f"{path} has more than one column for {', '.join(repeated)}. Keep one.")
     rows = []
     for number, cells in lines:
         if any(cells[len(header) :]):
-            raise TrainingError(f"{path}, line {number}: the row has more values than the header has columns.")
+            raise TrainingError(
+                f"{path}, line {number}: the row has more values than the header has columns."
+            )
         if any(cells) and [_column(cell) for cell in cells] != header:
             rows.append((number, dict(zip(header, cells + [""] * len(header), strict=False))))
     return rows

@@ -22,7 +22,9 @@ def refer(assessment: Assessment) -> list[str]:
     if assessment.views < MIN_VIEWS:
         reasons.append("The eye looks normal, but from fewer than three distinct views.")
     if "tortuosity" not in assessment.measures:
-        reasons.append("The eye looks normal, but no view shows the disc and its vessels well enough to judge plus.")
+        reasons.append(
+            "The eye looks normal, but no view shows the disc and its vessels well enough to judge plus."
+        )
     return reasons
 
 
@@ -35,7 +37,7 @@ ROP = Program(
     name="rop",
     title="Retinopathy of prematurity",
     reads="infant-fundus",
-    shows=("front-of-eye",),
+    wrong_kind="This does not look like an infant's retina, so it was not analysed.",
     locate=find_field,
     not_located="No round fundus field was found, so it was not analysed.",
     measure=measure,
@@ -44,7 +46,14 @@ ROP = Program(
     questions=(Question(FINDING, ("normal", "rop")), Question("severity", ("minor", "severe"), urgent=True)),
     wording={"normal": "No ROP seen", "rop": "ROP", "minor": "minor", "severe": "severe"},
     training_labels={
-        "label": {"normal": NORMAL, "rop": FOUND, "minor": MINOR, "severe": SEVERE, "plus": SEVERE, "pre-plus": {}},
+        "label": {
+            "normal": NORMAL,
+            "rop": FOUND,
+            "minor": MINOR,
+            "severe": SEVERE,
+            "plus": SEVERE,
+            "pre-plus": {},
+        },
         "severity": {"minor": MINOR, "severe": SEVERE},
         "stage": {"0": NORMAL, "1": MINOR, "2": MINOR, "3": SEVERE, "4": SEVERE, "5": SEVERE, "laser": {}},
     },

@@ -19,8 +19,12 @@ class Findings(BaseModel):
     stage: Stage = Field(title="Stage")
     plus: Plus = Field(title="Plus")
     extent: int | None = Field(default=None, ge=0, le=12, title="Extent (clock hours)")
-    zone_imaged: Literal["I", "posterior-II", "II", "III"] | None = Field(default=None, title="Imaged out to zone")
-    treatment: Literal["laser", "anti-VEGF", "surgery"] | None = Field(default=None, title="Earlier treatment")
+    zone_imaged: Literal["I", "posterior-II", "II", "III"] | None = Field(
+        default=None, title="Imaged out to zone"
+    )
+    treatment: Literal["laser", "anti-VEGF", "surgery"] | None = Field(
+        default=None, title="Earlier treatment"
+    )
     treated_on: date | None = Field(default=None, title="Treated on")
     aggressive: bool = Field(default=False, title="Aggressive ROP")
     notch: bool = Field(default=False, title="Notch")
@@ -32,7 +36,9 @@ class Findings(BaseModel):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.zone == "vascularised" and (self.stage in ("1", "2", "3") or self.avascular):
-            raise ValueError("A fully vascularised retina has no stage 1 to 3 and no avascular part. Give its zone.")
+            raise ValueError(
+                "A fully vascularised retina has no stage 1 to 3 and no avascular part. Give its zone."
+            )
         if self.stage == "0" and self.extent:
             raise ValueError("Stage 0 has no extent.")
         if self.treated_on and not self.treatment:
@@ -42,7 +48,9 @@ class Findings(BaseModel):
     def possibilities(self) -> list[tuple[str, str, str]]:
         """Every zone, stage and plus that the eye may have, given what could not be determined."""
         choices = (
-            [option for option in get_args(kind) if option not in (UNKNOWN, "vascularised")] if value == UNKNOWN else [value]
+            [option for option in get_args(kind) if option not in (UNKNOWN, "vascularised")]
+            if value == UNKNOWN
+            else [value]
             for kind, value in ((Zone, self.zone), (Stage, self.stage), (Plus, self.plus))
         )
         return [(zone, stage, plus) for zone, stage, plus in product(*choices)]

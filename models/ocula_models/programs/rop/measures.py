@@ -32,7 +32,7 @@ def measure(outputs: Mapping[str, Floats], square: Square) -> Measured:
         "disc_visible": float(disc is not None),
         **_ridge_shape((ridge > 0).astype(np.uint8), disc),
     }
-    maps = {"ridge": 1 / (1 + np.exp(-ridge))}
+    maps = {"ridge": np.logaddexp(0, ridge)}  # a probability would flatten the peak
     if disc is not None and (winding := tortuosity(vessels & _ring(disc, len(vessels)))):
         measures["tortuosity"], maps["tortuosity"] = winding
     return Measured(measures, maps)

@@ -10,9 +10,14 @@ from ocula_models.programs.rop.findings import Findings
 
 
 def _again(
-    days: int, latest: int, basis: Literal["unconfirmed", "policy"] = "unconfirmed", etrop: Literal[2] | None = None
+    days: int,
+    latest: int,
+    basis: Literal["unconfirmed", "policy"] = "unconfirmed",
+    etrop: Literal[2] | None = None,
 ) -> Plan:
-    return Plan(type=etrop, action="Examine again", due_within_days=days, overdue_after_days=latest, basis=basis)
+    return Plan(
+        type=etrop, action="Examine again", due_within_days=days, overdue_after_days=latest, basis=basis
+    )
 
 
 def _urgently(action: str, days: int, latest: int) -> Plan:
@@ -26,7 +31,9 @@ GAP = _urgently("Examine at the bedside", 3, 3)  # plus disease that fits no typ
 WEEK = _again(7, 7, "policy")
 DETACHMENT = _urgently("Refer to a vitreoretinal surgeon", 0, 0)
 AGGRESSIVE = _urgently("Treat", 2, 2).model_copy(update={"basis": "unconfirmed"})
-INADEQUATE = _urgently("Photograph again or examine at the bedside", 1, 1).model_copy(update={"basis": "checked"})
+INADEQUATE = _urgently("Photograph again or examine at the bedside", 1, 1).model_copy(
+    update={"basis": "checked"}
+)
 TREATED = _again(3, 7)
 MAY_END = Plan(action="Screening may end", due_within_days=None, overdue_after_days=None, basis="checked")
 
@@ -56,9 +63,14 @@ def plan(findings: Findings) -> Plan:
     """The soonest plan among the possibilities. If they call for different actions, look again first."""
     plans = [_plan(findings, *possibility) for possibility in findings.possibilities()]
     if len({each.action for each in plans}) > 1:
-        return INADEQUATE
+        least = max(plans, key=Plan.deadline)  # what is needed whichever is true must not get lost
+        return INADEQUATE.model_copy(update={"action": least.action}) if least.urgent else INADEQUATE
     chosen = min(plans, key=Plan.deadline)
-    return chosen if all(each.type == chosen.type for each in plans) else chosen.model_copy(update={"type": None})
+    return (
+        chosen
+        if all(each.type == chosen.type for each in plans)
+        else chosen.model_copy(update={"type": None})
+    )
 
 
 def _plan(findings: Findings, zone: str, stage: str, plus: str) -> Plan:

@@ -1,0 +1,1 @@
+"""The REST interface. A route parses, calls one service and renders."""

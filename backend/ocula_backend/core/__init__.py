@@ -1,0 +1,1 @@
+"""Settings, database, clock, storage, jobs and audit: what every domain stands on."""

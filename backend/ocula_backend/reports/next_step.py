@@ -1,0 +1,55 @@
+"""From the findings of both eyes to the patient's next step."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from pydantic import BaseModel
+
+from ocula_backend.core.errors import InvalidError, parse
+from ocula_backend.reports.report import NextStep
+from ocula_backend.screenings.tables import Screening
+from ocula_models.imaging.sides import EYES
+from ocula_models.programs import get_program
+from ocula_models.programs.program import Plan
+
+
+def parse_findings(screening: Screening, findings: Mapping[Any, Mapping[str, Any]]) -> dict[str, BaseModel]:
+    """Every imaged eye needs findings, and no other may have them."""
+    if extra := sorted(findings.keys() - screening.revisions.keys()):
+        raise InvalidError(f"findings: The {extra[0]} eye was not imaged.")
+    form = get_program(screening.program).form
+    return {eye: parse(form, findings.get(eye, {}), prefix=eye) for eye in screening.revisions}
+
+
+def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep:
+    """The sooner eye decides the date, counted from the hospital's date of capture."""
+    program = get_program(screening.program)
+    plans: dict[str, Plan] = {
+        eye: program.plan(findings[eye]) if eye in findings else program.not_imaged for eye in EYES
+    }
+    first, second = sorted(plans.values(), key=Plan.deadline)
+    due_on = (
+        None if first.due_within_days is None else captured_on(screening) + timedelta(first.due_within_days)
+    )
+    # A retake of one eye must not hide the treatment of the other.
+    both = second.urgent and second.action != first.action
+    action = "; ".join(f"{plan.action} ({eye} eye)" for eye, plan in plans.items()) if both else first.action
+    return NextStep(
+        action=action, due_on=due_on, proposed_on=due_on, urgent=first.urgent or second.urgent, plans=plans
+    )
+
+
+def with_date(screening: Screening, step: NextStep, due_on: date | None, reason: str) -> NextStep:
+    if due_on is None:
+        return step
+    if due_on < captured_on(screening):
+        raise InvalidError("due_on: The next step cannot be before the photographs were taken.")
+    if step.proposed_on and due_on > step.proposed_on and not reason:
+        raise InvalidError(f"date_reason: A date later than the proposed {step.proposed_on} needs a reason.")
+    action = step.action if step.proposed_on else "Examine again"
+    return step.model_copy(update={"action": action, "due_on": due_on, "date_reason": reason})
+
+
+def captured_on(screening: Screening) -> date:
+    return screening.captured_at.astimezone(screening.hospital.zone).date()

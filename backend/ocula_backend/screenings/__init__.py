@@ -1,0 +1,1 @@
+"""Screenings, with their photographs, cases and analyses."""

@@ -1,0 +1,1 @@
+"""Use cases that span domains. Each commits in one transaction."""

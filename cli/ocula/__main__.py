@@ -1,0 +1,3 @@
+from ocula.main import app
+
+app(prog_name="ocula")

@@ -1,0 +1,1 @@
+"""The demo: invented patients and drawn pictures, through the real pipeline."""

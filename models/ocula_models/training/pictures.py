@@ -1,0 +1,52 @@
+"""Open a training photograph and its masks."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ocula_models.imaging.arrays import Pixels
+from ocula_models.imaging.decode import decode
+from ocula_models.imaging.field import Circle
+from ocula_models.imaging.header import FileLimits, UnreadableError, open_photograph
+from ocula_models.imaging.prepare import resample, whole_frame
+from ocula_models.programs.program import Program
+from ocula_models.training.examples import Example
+from ocula_models.training.recipe import TrainingError
+
+
+def locate(example: Example, program: Program) -> tuple[Pixels, Circle]:
+    try:
+        with example.path.open("rb") as file:
+            pixels = decode(file, FileLimits()).pixels
+    except UnreadableError as error:
+        raise TrainingError(f"{example.path}: {error}") from error
+    region = program.locate(pixels)
+    if example.other_kind:
+        return _as_if_from_a_fundus_camera(pixels, region, clipped=int(example.digest, 16) % 2 == 0)
+    if region is None:
+        raise TrainingError(f"{example.path}: {program.not_located}")
+    return pixels, region
+
+
+def _as_if_from_a_fundus_camera(
+    pixels: Pixels, region: Circle | None, *, clipped: bool
+) -> tuple[Pixels, Circle]:
+    """Give other kinds the outlines that infants' photographs have, or the check would learn the outline."""
+    frame = whole_frame(pixels)
+    region = region or Circle(frame.x, frame.y, (frame.x + frame.y) / 2)
+    if clipped:
+        kept = np.abs(np.arange(len(pixels)) - region.y) < 0.78 * region.radius
+        pixels = pixels * kept[:, None, None]
+    return pixels, region
+
+
+def read_mask(path: Path, pixels: Pixels, region: Circle, size: int) -> Pixels:
+    """The mask, 0 to 255, laid over the region's square as the photograph is."""
+    try:
+        with path.open("rb") as file, open_photograph(file, FileLimits()) as image:
+            grey = np.asarray(image.convert("L"))
+    except UnreadableError as error:
+        raise TrainingError(f"{path}: {error}") from error
+    mask = (grey > grey.max() // 2).astype(np.uint8) * 255  # saved as 0 and 255, or as 0 and 1
+    return resample(cv2.resize(mask, pixels.shape[1::-1], interpolation=cv2.INTER_AREA), region, size)

@@ -1,0 +1,1 @@
+"""The web application: pages for people, with the REST interface mounted beside them."""

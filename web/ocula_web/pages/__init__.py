@@ -1,0 +1,1 @@
+"""The pages. A route parses, calls one service and renders."""

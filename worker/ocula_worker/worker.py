@@ -1,0 +1,56 @@
+"""Load the models, then run whatever is due."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from ocula_backend.core import heartbeats, jobs
+from ocula_backend.core.site import Site
+from ocula_backend.workflows.analyse import AnalysisLane
+from ocula_models.programs import PROGRAMS
+from ocula_models.runtime.cascade import load_cascade
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, site: Site, name: str) -> None:
+        self._site, self._name = site, name
+        settings = site.settings
+        cascades = {
+            name: load_cascade(program, engine=settings.engine, limits=settings.file_limits)
+            for name, program in PROGRAMS.items()
+        }
+        for cascade in cascades.values():
+            cascade.warm_up()
+        self._lane = AnalysisLane(site, cascades).handlers
+        self._one_job_at_a_time = threading.Lock()
+
+    def start(self) -> None:
+        """The sweep finds every job sooner or later; a nudge to `drain` only makes it sooner."""
+        lease = self._site.settings.lease_seconds
+        threading.Thread(target=_forever, args=(self.drain, lease / 10), daemon=True).start()
+        threading.Thread(target=_forever, args=(self._beat, lease / 4), daemon=True).start()
+        log.info("Worker %s is ready", self._name)
+
+    def drain(self) -> None:
+        with self._one_job_at_a_time:
+            try:
+                while jobs.run_next(self._site, self._lane):
+                    pass
+            except SQLAlchemyError:
+                log.exception("The database could not be reached; the jobs wait in it")
+
+    def _beat(self) -> None:
+        with suppress(SQLAlchemyError):  # `drain` reports it
+            heartbeats.beat(self._site, self._name)
+
+
+def _forever(step: Callable[[], None], seconds: float) -> None:
+    while True:
+        step()
+        time.sleep(seconds)
