@@ -39,7 +39,8 @@ def test_tortuosity_is_that_of_the_drawn_curve(angle, amplitude):
     length = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(curve, axis=0).T))])
     ends = np.searchsorted(length, length + WINDOW * 448)
     starts = np.flatnonzero(ends < len(curve))
-    true = np.mean(WINDOW * 448 / np.hypot(*(curve[ends[starts]] - curve[starts]).T))
+    ratios = WINDOW * 448 / np.hypot(*(curve[ends[starts]] - curve[starts]).T)
+    true = np.average(ratios, weights=np.diff(length)[starts])
     turned = curve @ cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2] + 224
     mask = cv2.polylines(np.zeros((448, 448), np.uint8), [turned[::20].round().astype(np.int32)], False, 1, 2)
     assert tortuosity(mask)[0] == pytest.approx(true, abs=0.02)

@@ -11,7 +11,7 @@ from ocula_models.programs.rop.findings import Findings
 
 ZONES, STAGES, PLUS = ["III", "II", "posterior-II", "I"], ["0", "1", "2", "3"], ["none", "pre-plus", "plus"]
 UNKNOWN = "cannot-determine"
-# For each zone, stages 0 to 3, each without plus, with pre-plus and with plus: the type, and the days to book.
+# For each zone, stages 0 to 3, each without plus, with pre-plus and with plus: type, then days to book.
 EXPECTED = {
     "I": "-7 -7 -2 | 27 27 12 | 27 27 12 | 12 12 12",
     "posterior-II": "-7 -7 -3 | -7 -7 -3 | -7 -7 12 | 27 27 12",

@@ -55,7 +55,9 @@ class Installation:
     def __init__(self, folder, **settings):
         self.folder, self.port = folder, free_port()
         self.address = f"http://127.0.0.1:{self.port}"
-        self.environment = os.environ | {"OCULA_DATA_DIR": str(folder / "data")} | settings
+        # Inherited, these would point the commands at someone's real data.
+        elsewhere = dict.fromkeys(("OCULA_DATABASE_URL", "OCULA_BROKER_URL", "OCULA_STORAGE_URL"), "")
+        self.environment = os.environ | elsewhere | {"OCULA_DATA_DIR": str(folder / "data")} | settings
 
     def run(self, *arguments, check=True):
         command = [sys.executable, "-m", "ocula", *map(str, arguments)]

@@ -1,12 +1,14 @@
-"""Real Chromium against a real server. Set OCULA_TEST_SCREENSHOTS to a folder to keep a picture of each page."""
+"""Real Chromium against a real server. OCULA_TEST_SCREENSHOTS names a folder for each page's picture."""
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ocula_models.runtime.cascade import Source
 from tests.support.pictures import DATA, drawn, real
 from tests.support.processes import require
 
@@ -37,10 +39,14 @@ def look(page, name):
             page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=True)
 
 
-def visit():
+def visit(cascade):
     """Real photographs where there are some. Outside the demo, drawn ones may well be ungradable."""
     if DATA.is_dir():
-        normal = [path.read_bytes() for path in real("infant-fundus", label="normal", camera="retcam")[:5]]
+        paths = real("infant-fundus", label="normal", camera="retcam")[:12]
+        examined = cascade.examine([Source(path.name, partial(path.open, "rb")) for path in paths])
+        # The page is under test and not the model, so the photographs are ones that it finds clearly normal.
+        clearest = sorted(range(12), key=lambda n: cascade.assess([examined[n]]).probabilities["rop"])
+        normal = [paths[n].read_bytes() for n in clearest[:5]]
         ridge = real("infant-fundus", label_source="ridge-mask", camera="retcam")[2].read_bytes()
     else:
         normal, ridge = drawn("healthy"), drawn("ridge")[1]
@@ -56,7 +62,7 @@ def fill(page, values):
         page.get_by_label(re.compile(f"^\\s*{label}")).fill(value)
 
 
-def test_from_the_first_start_to_a_signed_report(installation, page):
+def test_from_the_first_start_to_a_signed_report(installation, page, cascade):
     with installation.serve():
         page.goto(re.search(r"http\S+/setup/\S+", installation.output)[0])
         look(page, "setup")
@@ -83,7 +89,7 @@ def test_from_the_first_start_to_a_signed_report(installation, page):
         unsorted, right, left = (
             page.get_by_role("region", name=name) for name in ("Both eyes", "Right (OD)", "Left (OS)")
         )
-        unsorted.locator("input").set_input_files(visit())
+        unsorted.locator("input").set_input_files(visit(cascade))
         expect(left.locator("li")).to_have_count(4)
         left.locator("li", has_text="OS4.jpg").get_by_role("button", name="Right").click()
         expect(right.locator("li")).to_have_count(3)

@@ -9,7 +9,8 @@ from tests.support.pictures import blank, drawn, needs_photographs, real
 # Any attempt to reach a host is printed, and any import of PyTorch is an error.
 WATCHED = """
 import sys
-sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and print("OUTBOUND", args, file=sys.stderr))
+OUTBOUND = ("socket.connect", "socket.getaddrinfo")
+sys.addaudithook(lambda event, args: event in OUTBOUND and print(event, args, file=sys.stderr))
 from ocula.main import app
 try:
     app()

@@ -22,7 +22,7 @@ class PhotographDocument(BaseModel):
     id: str
     name: str
     eye: Eye | None
-    heat_map: bool
+    heat_map: tuple[float, float, float] | None  # left, top and side of the map in the upright original
 
 
 class ScreeningDocument(BaseModel):
@@ -72,7 +72,7 @@ def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
                 id=each.id,
                 name=each.name,
                 eye=each.eye,
-                heat_map=bool(screening.analysed(each).get("heat_map")),
+                heat_map=seen["square"] if (seen := screening.analysed(each)).get("heat_map") else None,
             )
             for each in screening.photographs
             if each.media_type

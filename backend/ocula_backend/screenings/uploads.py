@@ -51,7 +51,7 @@ def _photograph(site: Site, upload: Upload) -> Photograph:
     except UnreadableError as error:
         photograph.problem = str(error)
     upload.file.seek(0)
-    photograph.sha256 = hashlib.file_digest(upload.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    photograph.sha256 = hashlib.file_digest(upload.file, "sha256").hexdigest()  # type: ignore[call-overload]
     photograph.size = upload.file.seek(0, 2)
     photograph.drawn = photograph.sha256 in site.drawn
     return photograph

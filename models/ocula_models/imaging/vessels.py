@@ -7,7 +7,8 @@ from skimage.morphology import skeletonize
 from ocula_models.imaging.arrays import Floats, Mask
 
 WINDOW = 0.045  # of the side: about a disc's diameter in a wide-field photograph
-MIN_WINDOWS = 60
+MIN_WINDOWS = 120
+TRIMMED = 0.15  # at each end: a hook in the tracing bends more than any vessel
 _SMOOTHING = cv2.getGaussianKernel(7, 1.3)
 
 
@@ -42,7 +43,7 @@ def arc_over_chord(curve: Floats, window: float) -> tuple[Floats, Floats]:
 
 
 def tortuosity(vessels: Mask) -> tuple[float, Floats] | None:
-    """Mean arc over chord (1 is straight) and a map of where it is high; None with too little vessel."""
+    """Trimmed mean of arc over chord (1 is straight), and where it is high. None with too little vessel."""
     stretches = [arc_over_chord(curve, WINDOW * len(vessels)) for curve in trace(vessels)]
     if sum(len(ratios) for _, ratios in stretches) < MIN_WINDOWS:
         return None
@@ -50,4 +51,5 @@ def tortuosity(vessels: Mask) -> tuple[float, Floats] | None:
     winding = np.zeros((len(vessels) // 4,) * 2, np.float32)
     columns, rows = (middles // 4).astype(int).T
     np.maximum.at(winding, (rows, columns), ratios - 1)
-    return float(ratios.mean()), cv2.GaussianBlur(winding, (0, 0), 1.5)
+    cut = int(TRIMMED * len(ratios))
+    return float(np.sort(ratios)[cut:-cut].mean()), cv2.GaussianBlur(winding, (0, 0), 1.5)

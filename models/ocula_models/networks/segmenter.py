@@ -43,7 +43,7 @@ class Segmenter(nn.Module):
         )
         stages = trunk.feature_info.get_dicts()  # type: ignore[operator, union-attr]
         # timm would still compute the stages past stride 16, at a third of the cost.
-        trunk.blocks = trunk.blocks[: stages[-1]["stage"]]  # type: ignore[index, assignment]
+        trunk.blocks = trunk.blocks[: stages[-1]["stage"]]  # type: ignore[index]
         by2, by4, by8, by16 = (stage["num_chs"] for stage in stages)
         self.trunk = trunk
         self.from16 = nn.Sequential(_convolve(by16, 64), _separable(64, 48))

@@ -76,7 +76,7 @@ class KindCheck(_Record):
     max_distance: float
 
     def standardised(self, embedding: Floats) -> Floats:
-        return (embedding - np.array(self.centre)) / np.array(self.spread)
+        return np.asarray((embedding - self.centre) / self.spread)
 
     def distance(self, embedding: Floats) -> float:
         return float(np.sqrt(np.mean(self.standardised(embedding) ** 2)))

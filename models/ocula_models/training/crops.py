@@ -51,7 +51,7 @@ def random_crop(
     centre = _point_of_interest(square, picture, rng) + rng.uniform(-0.4, 0.4, 2) * crop
     centre = np.clip(centre, 0.4 * crop, spec.size - 0.4 * crop)
     move = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(0, 360), np.exp(rng.uniform(-0.25, 0.25)))
-    move[:, 2] += crop / 2 - centre
+    move[:, 2] = move[:, 2] + crop / 2 - centre
     flip = rng.choice([1, -1])
     picture, masks, inside = (
         cv2.warpAffine(layer, move, (crop, crop))[:, ::flip]

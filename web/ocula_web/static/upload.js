@@ -21,7 +21,7 @@ function changed() {
   for (const [side, tray] of Object.entries(trays)) {
     const count = tray.querySelectorAll("li").length;
     const unsorted = side === "images";
-    tray.querySelector(".count").textContent = !count ? "" : unsorted ? `(${count} without a side)` : `(${count})`;
+    tray.querySelector(".count").textContent = count ? `${count} ${unsorted ? "without a side" : "added"}` : "";
     tray.classList.toggle("waiting", unsorted && count > 0);
   }
 }
@@ -45,7 +45,7 @@ async function add(files, side) {
   files.forEach((photograph, index) => {
     const item = document.querySelector("#thumbnail").content.firstElementChild.cloneNode(true);
     item.querySelector("img").src = URL.createObjectURL(photograph.file);
-    item.querySelector("img").draggable = false;
+    item.querySelector("img").onerror = ({ target }) => (target.alt = "No preview");
     item.querySelector(".name").textContent = photograph.path;
     photographs.set(item, photograph);
     trays[sides[index] ?? "images"].querySelector("ul").append(item);

@@ -40,7 +40,7 @@ def measure(outputs: Mapping[str, Floats], square: Square) -> Measured:
 
 def _disc_centre(logits: Floats) -> Floats | None:
     count, blobs, stats, centres = cv2.connectedComponentsWithStats((logits > 0).astype(np.uint8))
-    strongest = blobs.flat[logits.argmax()]
+    strongest = int(blobs.flat[logits.argmax()])
     if count == 1 or stats[strongest, cv2.CC_STAT_AREA] < MIN_DISC_SHARE * logits.size:
         return None
     centre: Floats = (centres[strongest] + 0.5) / len(logits)
