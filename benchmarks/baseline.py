@@ -10,7 +10,7 @@ from torchvision.models import googlenet
 
 
 class PaperBaseline:
-    """GoogLeNet is the size of the paper's Inception-BN. Its weights are random, which costs the same time."""
+    """GoogLeNet is the size of the paper's Inception-BN. Random weights take the same time."""
 
     def __init__(self) -> None:
         self._networks = [

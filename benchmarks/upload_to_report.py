@@ -82,9 +82,8 @@ def time_server(installation: Installation, sources: list[bytes]) -> None:
             ]  # the first warms up
             ours, paper = map(statistics.median, zip(*times, strict=True))
             memory = " | ".join(peak_megabytes(process.pid) for process in (server, worker))
-            print(
-                f"| {count} at {size[0]}x{size[1]} | {ours:.2f} | {paper:.2f} | {paper / ours:.1f}x | {memory} |"
-            )
+            visit = f"{count} at {size[0]}x{size[1]}"
+            print(f"| {visit} | {ours:.2f} | {paper:.2f} | {paper / ours:.1f}x | {memory} |")
 
 
 def time_commands(installation: Installation, sources: list[bytes]) -> None:

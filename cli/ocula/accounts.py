@@ -62,14 +62,27 @@ def add_user(
     typer.echo(_invitation(secret) if secret else f"Set the roles of {user.email} in {hospital}.")
 
 
+@users.command("remove")
+def remove_user(email: str, hospital: HospitalName) -> None:
+    """Take away a person's roles in one hospital."""
+    from ocula.installation import transaction
+    from ocula_backend.accounts.hospitals import get_hospital
+    from ocula_backend.accounts.users import NewUser, get_user, grant
+
+    with transaction() as session:
+        user = NewUser.model_validate(get_user(session, email), from_attributes=True)
+        grant(session, new=user, hospital=get_hospital(session, hospital), roles=[], actor=OPERATOR)
+    typer.echo(f"Removed {user.email} from {hospital}.")
+
+
 @users.command("reset")
 def reset_user(email: str) -> None:
     """End a person's password, sessions and tokens, and print a one-time link for a new password."""
     from ocula.installation import transaction
-    from ocula_backend.accounts.users import get_user, invite
+    from ocula_backend.accounts.users import get_user, reset
 
     with transaction() as session:
-        secret = invite(session, user=get_user(session, email), actor=OPERATOR)
+        secret = reset(session, user=get_user(session, email), actor=OPERATOR)
     typer.echo(_invitation(secret))
 
 
@@ -148,6 +161,6 @@ def audit(
 
 
 def _invitation(secret: str) -> str:
-    from ocula.installation import settings_or_fail
+    from ocula.installation import served_address
 
-    return f"{(settings_or_fail().public_url or 'http://127.0.0.1:8000').rstrip('/')}/invitation/{secret}"
+    return f"{served_address()}/invitation/{secret}"

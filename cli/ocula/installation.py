@@ -28,6 +28,21 @@ def migrated_site(settings: Settings | None = None, *, drawn: frozenset[str] = f
     return site
 
 
+def remember_address(settings: Settings, address: str) -> None:
+    """For the links that other commands print."""
+    if not settings.public_url:
+        settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+        (settings.data_dir / "address").write_text(address)
+
+
+def served_address() -> str:
+    settings = settings_or_fail()
+    last = settings.data_dir / "address"
+    return (settings.public_url or (last.read_text() if last.exists() else "http://127.0.0.1:8000")).rstrip(
+        "/"
+    )
+
+
 @contextmanager
 def transaction() -> Iterator[Session]:
     with explaining(RefusalError), migrated_site().db.write() as session:

@@ -77,6 +77,9 @@ def train(
         Path | None,
         typer.Option(metavar="DIR", help="Keep finished encoders here, so that a rerun carries on."),
     ] = None,
+    notes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Markdown for the card: sources and limits.")
+    ] = None,
 ) -> None:
     """Train a model and write its bundle and card."""
     import logging
@@ -104,5 +107,6 @@ def train(
             other_kinds={Path(path): kind for kind, _, path in pairs},
             out=out,
             work=work or Path(scratch),
+            notes=notes.read_text(encoding="utf-8") if notes else "",
         )
     typer.echo(f"Wrote {bundle.id}. Its results are in {out / CARD}")

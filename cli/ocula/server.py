@@ -3,6 +3,7 @@
 import ipaddress
 import signal
 import socket
+import ssl
 import sys
 from contextlib import ExitStack
 from functools import partial
@@ -29,10 +30,13 @@ def listen(settings: Settings, host: str, port: int) -> tuple[socket.socket, str
     """The bound socket, and the address that people should open."""
     if settings.tls_proxy and not (settings.public_url or "").startswith("https://"):
         fail("OCULA_TLS_PROXY needs OCULA_PUBLIC_URL, the proxy's https:// address.")
-    if missing := [
-        path for path in (settings.tls_certificate, settings.tls_key) if path and not path.is_file()
-    ]:
-        fail(f"The TLS file {missing[0]} does not exist.")
+    if settings.tls_certificate or settings.tls_key:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(
+                settings.tls_certificate or "", settings.tls_key
+            )
+        except OSError as error:
+            fail(f"OCULA_TLS_CERTIFICATE and OCULA_TLS_KEY must name a PEM certificate and its key: {error}")
     try:
         family, kind, protocol, _, address = socket.getaddrinfo(host, port, proto=socket.IPPROTO_TCP)[0]
         if not (ipaddress.ip_address(address[0]).is_loopback or settings.https):

@@ -12,13 +12,14 @@ Port = Annotated[int, typer.Option(min=0, max=65535)]
 
 def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Migrate and serve. Starts a worker unless OCULA_BROKER_URL is set."""
-    from ocula.installation import migrated_site, settings_or_fail
+    from ocula.installation import migrated_site, remember_address, settings_or_fail
     from ocula.server import listen, run
     from ocula_backend.accounts.users import offer_setup
 
     settings = settings_or_fail()
     listener, address = listen(settings, host, port)
     site = migrated_site(settings)
+    remember_address(settings, address)
     with site.db.write() as session:
         secret = offer_setup(session)
     typer.echo(

@@ -115,7 +115,6 @@ def test_moving_a_photograph_analyses_both_eyes_again(clinic):
 
 def test_an_eye_that_loses_its_last_photograph_is_not_imaged(clinic):
     screening = clinic.screen(right=drawn("healthy")[:1])
-    assert clinic.move(screening, "0.jpg", "neither").status_code == 422
     clinic.move(screening, "0.jpg", "left")
     clinic.work()
     assert [case["eye"] for case in clinic.get(screening)["cases"]] == ["left"]
@@ -152,6 +151,7 @@ def test_a_refusal_is_a_problem_document_that_names_its_cause_and_keeps_nothing(
             good | {"data": {"captured_at": "2020-01-01T10:00", "birth_date": "2021-01-01"}},
             "before the patient was born",
         ),
+        (good | {"data": {"treatd": "yes"}}, "treatd: There is no such field"),
         (good | {"data": {"treated": "perhaps"}}, "treated: Answer yes or no"),
     ]:
         response = clinic.post(**arguments)
@@ -227,3 +227,8 @@ def test_an_upload_that_cannot_be_stored_is_not_acknowledged(clinic):
 def test_waiting_ends_at_the_timeout(clinic):
     address = clinic.post(right=[blank()]).headers["Location"]
     assert clinic.api.get(address, params={"wait": 0.1}).json()["status"] == "analysing"
+
+
+def test_one_eyes_photographs_sent_as_both_do_not_clear_both(clinic):
+    for case in clinic.screen(right=drawn("healthy"), left=drawn("healthy"))["cases"]:
+        assert "also sent as the other eye" in case["reasons"][0]

@@ -74,7 +74,9 @@ def test_a_person_can_sign_without_a_model_and_hears_if_it_then_finds_more(clini
     assert (
         "found more than the signer" in clinic.browser("clinician").get(f"/screenings/{screening['id']}").text
     )
-    assert not clinic.sign(screening, amends=1, amendment_reason="Confirmed").json()["awaits_signature"]
+    assert not clinic.sign(screening, amends=1, amendment_reason="Confirmed", model_seen=["right"]).json()[
+        "awaits_signature"
+    ]
 
 
 def test_a_case_waits_for_an_expert_until_one_has_read_it(clinic):
@@ -84,15 +86,21 @@ def test_a_case_waits_for_an_expert_until_one_has_read_it(clinic):
         clinic.screen(right=drawn("healthy"), data={"treated": "yes"}),
     )
     assert (listed(expert, "/experts", clear), listed(expert, "/experts", uncertain)) == (False, True)
-    clinic.sign(uncertain)
+    untreated = NO_ROP | {"treatment": "none"}
+    clinic.sign(uncertain, findings=untreated)
     assert listed(expert, "/experts", uncertain)
     assert "No expert read" in expert.get(f"/screenings/{uncertain['id']}").text
-    clinic.sign(uncertain, clinic.token("expert"), amends=1, amendment_reason="Expert reading")
+    clinic.sign(
+        uncertain, clinic.token("expert"), findings=untreated, amends=1, amendment_reason="Expert reading"
+    )
     assert not listed(expert, "/experts", uncertain)
 
 
 def test_the_worklist_puts_the_urgent_first(clinic):
-    order = [clinic.screen(right=files)["id"] for files in (drawn("healthy"), [blank()], drawn("ridge"))]
+    order = [
+        clinic.screen(right=files, left=drawn("other"))["id"]
+        for files in (drawn("healthy"), [blank()], drawn("ridge"))
+    ]
     page = clinic.browser("photographer").get("/").text
     assert sorted(order, key=page.index) == order[::-1]
 
@@ -148,3 +156,49 @@ def test_the_plan_route(clinic):
     assert (
         "zone" in clinic.api.post("/api/v1/programs/rop/plan", json=TYPE_1 | {"zone": "IV"}).json()["fields"]
     )
+
+
+def test_an_eye_signed_as_diseased_does_not_fall_to_normal_when_a_photograph_joins_it(clinic):
+    views = drawn("healthy")
+    screening = clinic.screen(right=views[:4], left=drawn("other"), images=[("x.jpg", views[4])])
+    clinic.sign(screening, findings=TYPE_1)
+    clinic.move(screening, "x.jpg", "right", clinic.token("clinician"))
+    clinic.work()
+    assert "signed it as diseased" in clinic.get(screening)["cases"][0]["reasons"][0]
+    page = clinic.browser("clinician").get("/").text
+    assert (">Urgent<" in page, "photographs changed since" in page, "No ROP seen" in page) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_overruling_the_model_takes_having_seen_it(clinic):
+    unseen, seen = (
+        clinic.sign(clinic.screen(right=drawn("ridge")), model_seen=eyes) for eyes in ([], ["right"])
+    )
+    assert (unseen.json()["awaits_signature"], seen.json()["awaits_signature"]) == (True, False)
+
+
+def test_a_treatment_must_be_recorded_and_holds_at_later_visits(advance, clinic):
+    first = clinic.screen(right=[blank()], data={"treated": "yes"})
+    assert "right.treatment" in clinic.sign(first).json()["fields"]
+    treated = NO_ROP | {"treatment": "anti-VEGF"}
+    assert "future" in clinic.sign(first, findings=treated | {"treated_on": "2026-03-02"}).json()["detail"]
+    clinic.sign(first, findings=treated)
+    assert clinic.screen(right=drawn("healthy"))["cases"][0]["reasons"] == [
+        "The infant was treated for ROP before."
+    ]
+
+
+def test_a_treatment_ticked_by_mistake_ends_with_the_signers_word(clinic):
+    clinic.sign(
+        clinic.screen(right=[blank()], data={"treated": "yes"}), findings=NO_ROP | {"treatment": "none"}
+    )
+    assert clinic.screen(right=[blank()])["intake"] == []
+
+
+def test_a_visit_with_nothing_left_to_read_is_signed_as_a_retake(advance, clinic):
+    screening = clinic.screen(images=[("cut.jpg", drawn("healthy")[0][:9000])])
+    assert "Sign as" in clinic.browser("clinician").get(f"/screenings/{screening['id']}").text
+    assert clinic.sign(screening).json()["report"]["next_step"]["due_on"] == "2026-03-02"

@@ -63,6 +63,13 @@ def test_a_cameras_embedded_preview_is_ignored():
     assert read(content).original_size == (128, 96)
 
 
+@pytest.mark.parametrize(("mode", "options"), [("L", {}), ("CMYK", {}), ("RGB", {"progressive": True})])
+def test_every_kind_of_jpeg_decodes_even_with_stray_bytes(mode, options):
+    content = encode(Image.fromarray(PATCHES).convert(mode), "JPEG", **options)
+    padded = content[:-2] + bytes(20) + content[-2:]
+    assert np.abs(read(padded).pixels.astype(int) - pixels_of(content))[16::32, 16::32].max() < 4
+
+
 def huge_png():
     header = b"IHDR" + struct.pack(">IIBBBBB", 60_000, 60_000, 8, 2, 0, 0, 0)
     content = encode(PATCHES)
@@ -76,6 +83,8 @@ def huge_png():
         (lambda: b"%PDF-1.7 a letter", "not a JPEG"),
         (lambda: drawn("healthy")[0][:20_000], "cut short"),
         (lambda: encode(pixels_of(drawn("healthy")[0]))[:50_000], "cut short"),
+        (lambda: drawn("healthy")[0][:20_000] + b"\xff\xd9", "cut short"),
+        (lambda: drawn("healthy")[0][:20_000] + drawn("healthy")[0][30_000:], "damaged"),
         (huge_png, "210 megapixels"),
         (
             lambda: encode(PATCHES, "TIFF", save_all=True, append_images=[Image.new("RGB", (9, 9))]),

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from ocula_models.programs.rop import ROP
 from ocula_models.programs.rop.findings import Findings
+from ocula_models.runtime.results import Assessment
 
 ZONES, STAGES, PLUS = ["III", "II", "posterior-II", "I"], ["0", "1", "2", "3"], ["none", "pre-plus", "plus"]
 UNKNOWN = "cannot-determine"
@@ -87,3 +88,12 @@ def test_labels_never_count_the_undetermined_as_mild(cell, labels):
 def test_contradictory_findings_are_refused():
     with pytest.raises(ValidationError, match="fully vascularised"):
         Findings(zone="vascularised", stage="2", plus="none")
+
+
+def test_no_plus_is_offered_only_where_the_model_judged_the_vessels():
+    normal = Assessment(status="assessed", finding="normal")
+    assert ROP.adopt(normal) == {"stage": "0"}
+    assert ROP.adopt(normal.model_copy(update={"measures": {"tortuosity": 1.01}})) == {
+        "stage": "0",
+        "plus": "none",
+    }

@@ -5,11 +5,13 @@ import re
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ocula_models.runtime.cascade import Source
-from tests.support.pictures import DATA, drawn, real
+from tests.support.clinic import multipart
+from tests.support.pictures import DATA, blank, drawn, real
 from tests.support.processes import require
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -124,3 +126,35 @@ def test_from_the_first_start_to_a_signed_report(installation, page, cascade):
         look(page, "signed")
         page.get_by_role("link", name="Worklist").click()
         expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+
+
+def test_an_answer_that_arrives_while_the_signer_writes_is_not_taken_as_seen(installation, page):
+    api = installation.api()
+    with installation.serve() as server:
+        link = installation.run(
+            "users", "add", "c@north.example", "--name", "C", "--hospital", "North", "--role", "clinician"
+        )
+        page.goto(link.stdout.strip())
+        look(page, "invitation")
+        fill(page, {"Password": PASSWORD})
+        page.keyboard.press("Enter")
+        page.get_by_role("heading", name="Worklist").wait_for()
+        (worker,) = psutil.Process(server.pid).children()
+        worker.suspend()
+        try:
+            created = api.post(
+                "/api/v1/screenings",
+                data={"program": "rop", "patient_id": "1"},
+                files=multipart(right=[blank()]),
+            )
+            page.goto(f"{installation.address}/screenings/{created.json()['id']}")
+            look(page, "analysing")
+            page.get_by_label("II", exact=True).first.check()
+        finally:
+            worker.resume()
+        expect(page.get_by_text("The model answered while you were writing")).to_be_visible()
+        expect(page.get_by_label("II", exact=True).first).to_be_checked()
+        expect(page.locator("[name='seen.right']")).to_have_value("")
+        look(page, "ungradable")
+        page.get_by_role("button", name="I have seen it").click()
+        expect(page.locator("[name='seen.right']")).to_have_value("yes")

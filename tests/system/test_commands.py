@@ -91,3 +91,20 @@ def test_a_mistake_gets_its_cause_and_no_traceback(installation, arguments, caus
         True,
         False,
     )
+
+
+def test_roles_are_given_and_taken_one_hospital_at_a_time(installation):
+    for name in ("North", "South"):
+        installation.run("hospitals", "add", name)
+    person = ("users", "add", "a@north.example", "--name", "A", "--role", "Expert", "--hospital")
+    assert "/invitation/" in installation.run(*person, "North").stdout
+    installation.run("tokens", "add", "--hospital", "North", "--user", "a@north.example")
+    installation.run(*person, "South")
+    installation.run("users", "remove", "a@north.example", "--hospital", "South")
+    assert "a@north.example" in installation.run("tokens", "list", "--hospital", "North").stdout
+    assert (
+        "no role"
+        in installation.run(
+            "tokens", "add", "--hospital", "South", "--user", "a@north.example", check=False
+        ).stderr
+    )

@@ -20,7 +20,7 @@ class FormField:
 
 
 @cache
-def form_fields(form: type[BaseModel]) -> list[FormField]:
+def form_fields(form: type[BaseModel], also_required: tuple[str, ...] = ()) -> list[FormField]:
     schema = form.model_json_schema()
     fields = []
     for name, described in schema["properties"].items():
@@ -29,7 +29,11 @@ def form_fields(form: type[BaseModel]) -> list[FormField]:
         kind = "choice" if "enum" in shape else kinds[shape["type"]]
         fields.append(
             FormField(
-                name, described["title"], kind, tuple(shape.get("enum", ())), name in schema["required"]
+                name,
+                described["title"],
+                kind,
+                tuple(shape.get("enum", ())),
+                name in (*schema["required"], *also_required),
             )
         )
     return fields
@@ -55,6 +59,6 @@ def signature_values(fields: Mapping[str, str]) -> dict[str, Any]:
     return {
         "findings": by_eye(fields),
         "revisions": {eye: fields[f"revision.{eye}"] for eye in EYES if f"revision.{eye}" in fields},
-        "analysed": [eye for eye in EYES if f"analysed.{eye}" in fields],
+        "model_seen": [eye for eye in EYES if fields.get(f"seen.{eye}")],
         **{name: fields[name] for name in plain if name in fields},
     }

@@ -12,6 +12,7 @@ from ocula_backend.accounts.access import Permission
 from ocula_backend.core import clock
 from ocula_backend.core.errors import RefusalError
 from ocula_backend.screenings.cases import model_results
+from ocula_backend.workflows.correct import SET_ASIDE
 from ocula_backend.workflows.state import Urgency
 from ocula_models.programs import PROGRAMS
 from ocula_models.runtime.results import EYE_NAMES, NOTICE, percent
@@ -55,6 +56,7 @@ templates.globals |= {
     "PROGRAMS": PROGRAMS,
     "EYE_NAMES": EYE_NAMES,
     "NOTICE": NOTICE,
+    "SET_ASIDE": SET_ASIDE,
     "model_results": model_results,
     "form_fields": form_fields,
 }

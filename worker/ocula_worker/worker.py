@@ -1,6 +1,7 @@
 """Load the models, then run whatever is due."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -25,10 +26,9 @@ class Worker:
             name: load_cascade(program, engine=settings.engine, limits=settings.file_limits)
             for name, program in PROGRAMS.items()
         }
-        for cascade in cascades.values():
-            cascade.warm_up()
         self._lane = AnalysisLane(site, cascades).handlers
         self._one_job_at_a_time = threading.Lock()
+        self._progressed_at = time.monotonic()
 
     def start(self) -> None:
         """The sweep finds every job sooner or later; a nudge to `drain` only makes it sooner."""
@@ -41,11 +41,15 @@ class Worker:
         with self._one_job_at_a_time:
             try:
                 while jobs.run_next(self._site, self._lane):
-                    pass
+                    self._progressed_at = time.monotonic()
             except SQLAlchemyError:
                 log.exception("The database could not be reached; the jobs wait in it")
+            self._progressed_at = time.monotonic()
 
     def _beat(self) -> None:
+        if time.monotonic() - self._progressed_at > jobs.MAX_LEASES * self._site.settings.lease_seconds:
+            log.error("A job hangs. A thread cannot be stopped, so the worker ends, to be started again")
+            os._exit(1)
         with suppress(SQLAlchemyError):  # `drain` reports it
             heartbeats.beat(self._site, self._name)
 

@@ -12,7 +12,7 @@ from ocula_backend.accounts.hospitals import NewHospital, add_hospital, find_hos
 from ocula_backend.accounts.passwords import NewPassword, find_user
 from ocula_backend.accounts.tables import Credential, Hospital, Membership, Purpose, Role, User
 from ocula_backend.core import audit
-from ocula_backend.core.errors import NotFoundError
+from ocula_backend.core.errors import InvalidError, NotFoundError
 from ocula_backend.core.text import Line, match_key
 
 
@@ -39,7 +39,8 @@ def get_user(session: Session, email: str) -> User:
 
 def grant(session: Session, *, new: NewUser, hospital: Hospital, roles: Collection[Role], actor: str) -> User:
     """Set a person's roles in one hospital, making the account if they have none."""
-    user = find_user(session, new.email) or User(email=new.email, name=new.name)
+    user = find_user(session, new.email) or User(email=new.email)
+    user.name = new.name
     session.add(user)
     session.flush()
     session.execute(
@@ -60,11 +61,20 @@ def grant(session: Session, *, new: NewUser, hospital: Hospital, roles: Collecti
 
 
 def invite(session: Session, *, user: User, actor: str) -> str:
-    """A one-time secret that sets the password. The old password, sessions and tokens end now."""
-    session.execute(delete(Credential).where(Credential.user_id == user.id))
-    user.password_hash, user.disabled, user.locked_until = None, False, None
+    """A one-time secret that sets the password, in place of any earlier one."""
+    session.execute(
+        delete(Credential).where(Credential.user_id == user.id, Credential.purpose == Purpose.INVITATION)
+    )
     audit.record(session, actor=actor, action="user.invited", subject=user.id, hospital_id=None)
     return credentials.issue(session, Purpose.INVITATION, user=user)
+
+
+def reset(session: Session, *, user: User, actor: str) -> str:
+    """End the password, sessions and tokens, and invite again."""
+    session.execute(delete(Credential).where(Credential.user_id == user.id))
+    user.password_hash, user.disabled, user.locked_until = None, False, None
+    audit.record(session, actor=actor, action="user.reset", subject=user.id, hospital_id=None)
+    return invite(session, user=user, actor=actor)
 
 
 def disable(session: Session, *, user: User, actor: str) -> None:
@@ -92,6 +102,8 @@ def set_up(session: Session, *, secret: str, setup: Setup, password_hash: str) -
     """Make the first hospital and its account with every role. Returns a session's secret."""
     session.delete(check_link(session, Purpose.SETUP, secret, lock=True))
     hospital = find_hospital(session, setup.hospital) or add_hospital(session, new=setup, actor=setup.email)
+    if hospital.time_zone not in ("UTC", setup.time_zone):  # UTC is what a hospital has until someone says
+        raise InvalidError(f"{hospital.name} exists, in the time zone {hospital.time_zone}. Give that one.")
     hospital.time_zone = setup.time_zone
     user = grant(session, new=setup, hospital=hospital, roles=list(Role), actor=setup.email)
     user.operator, user.password_hash = True, password_hash

@@ -33,6 +33,7 @@ class ScreeningDocument(BaseModel):
     captured_at: datetime
     received_at: datetime
     held_reason: str | None
+    intake: list[str]
     cases: list[CaseDocument]
     unassigned: list[Unassigned]
     rejected: list[Rejected]
@@ -64,6 +65,7 @@ def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
         captured_at=screening.captured_at,
         received_at=screening.received_at,
         held_reason=screening.held_reason,
+        intake=screening.intake,
         cases=[case for case in cases if case],
         unassigned=[Unassigned(name=each.name) for each in screening.unassigned],
         rejected=[Rejected(name=each.name, problem=str(each.problem)) for each in screening.rejected],

@@ -63,6 +63,11 @@ def _visit(form: FormData, idempotency_key: str) -> Visit:
         raise InvalidError(f"{repeated[0]}: The field was sent twice, with different values.")
     visit = parse(Visit, {**fields, "intake": [], "idempotency_key": idempotency_key})
     questions = [question.name for question in get_program(visit.program).intake]
+    known = (Visit.model_fields.keys() - {"intake", "idempotency_key"}) | set(questions)
+    if unknown := sorted(fields.keys() - known):  # a misspelt "treated" must not pass for a no
+        raise InvalidError(
+            f"{unknown[0]}: There is no such field. The fields are {', '.join(sorted(known))}."
+        )
     visit.intake = tuple(name for name in questions if _yes(fields, name))
     return visit
 

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from ocula_backend.core.errors import RefusalError, UnavailableError, invalid_fields
+from ocula_backend.core.errors import InvalidError, RefusalError, UnavailableError, invalid_fields
 
 HANDLED = (RefusalError, RequestValidationError, HTTPException, OperationalError, Exception)
 
@@ -16,6 +16,8 @@ def as_refusal(error: Exception) -> RefusalError:
     if isinstance(error, RefusalError):
         return error
     if isinstance(error, RequestValidationError):
+        if error.errors()[0]["type"] == "json_invalid":
+            return InvalidError("The body is not valid JSON.")
         return invalid_fields(error.errors())
     if isinstance(error, OperationalError):
         return UnavailableError("The database cannot be reached or written. Try again shortly.")

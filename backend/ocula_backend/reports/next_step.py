@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ocula_backend.core.errors import InvalidError, parse
+from ocula_backend.core import clock
+from ocula_backend.core.errors import InvalidError, invalid_fields, parse
 from ocula_backend.reports.report import NextStep
 from ocula_backend.screenings.tables import Screening
 from ocula_models.imaging.sides import EYES
@@ -18,8 +19,25 @@ def parse_findings(screening: Screening, findings: Mapping[Any, Mapping[str, Any
     """Every imaged eye needs findings, and no other may have them."""
     if extra := sorted(findings.keys() - screening.revisions.keys()):
         raise InvalidError(f"findings: The {extra[0]} eye was not imaged.")
-    form = get_program(screening.program).form
-    return {eye: parse(form, findings.get(eye, {}), prefix=eye) for eye in screening.revisions}
+    program = get_program(screening.program)
+    parsed: dict[str, BaseModel] = {
+        eye: parse(program.form, findings.get(eye, {}), prefix=eye) for eye in screening.revisions
+    }
+    today = clock.now().astimezone(screening.hospital.zone).date()
+    faults = [
+        {
+            "loc": (eye, name),
+            "type": "missing" if value is None else "date",
+            "msg": "The date is in the future.",
+        }
+        for eye, form in parsed.items()
+        for name, value in form
+        if (value is None and name in program.must_record(screening.intake))
+        or (isinstance(value, date) and value > today)
+    ]
+    if faults:
+        raise invalid_fields(faults)
+    return parsed
 
 
 def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep:

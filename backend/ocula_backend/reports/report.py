@@ -26,6 +26,7 @@ class SignedEye(BaseModel):
     labels: dict[str, str]  # the program's answers that follow from the findings
     analysis_id: str | None  # None if the signer did not wait for the model
     model: str | None
+    model_seen: bool
     needed_expert: bool
 
 

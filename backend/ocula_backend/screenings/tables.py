@@ -73,6 +73,7 @@ class Case(Table):
     screening_id: Mapped[str] = mapped_column(ForeignKey("screenings.id"))
     eye: Mapped[Eye] = mapped_column(String)
     revision: Mapped[int]
+    signed_diseased: Mapped[bool]  # whether it stood signed so when this revision began
     analyses: Mapped[list[Analysis]] = relationship(lazy="selectin", order_by=Analysis.created_at)
 
     @property

@@ -13,8 +13,11 @@ from ocula_backend.patients.registry import find_patient
 from ocula_backend.reports.report import latest
 from ocula_backend.screenings.cases import revise
 from ocula_backend.screenings.tables import Screening
+from ocula_backend.workflows.history import join_history
 from ocula_backend.workflows.state import refresh
 from ocula_models.imaging.sides import EYES
+from ocula_models.programs import get_program
+from ocula_models.programs.program import FINDING
 
 Side = Literal["right", "left", "neither"]
 SET_ASIDE = "Set aside by a person, as showing neither eye."
@@ -29,7 +32,7 @@ def assign_eye(
 ) -> Screening:
     """Both the eye that a photograph leaves and the one that it joins are analysed again."""
     screening = fetch(session, principal, Screening, screening_id, to=Permission.SORT)
-    if latest(session, screening):  # the change unsettles a signed report
+    if report := latest(session, screening):  # the change unsettles a signed report
         principal.require(Permission.SIGN, screening.hospital_id)
     chosen = [each for each in screening.photographs if each.id in photograph_ids]
     if len(chosen) < len(set(photograph_ids)):
@@ -42,13 +45,10 @@ def assign_eye(
         changed |= {photograph.eye, eye} if photograph.eye != eye else set()
         principal.record(session, "photograph.assigned", photograph, before=photograph.eye, after=side)
         photograph.eye, photograph.problem = eye, None if eye else SET_ASIDE
-    if not (screening.unassigned or any(map(screening.photographs_of, EYES))):
-        raise InvalidError(
-            "A screening keeps at least one photograph. Give it an eye, and sign that it cannot be graded."
-        )
-    for each in EYES:
-        if each in changed:
-            revise(session, screening, each)
+    normal = get_program(screening.program).normal
+    for each in (each for each in EYES if each in changed):
+        signed = report.eyes[each].labels if report and each in report.eyes else {}
+        revise(session, screening, each, signed_diseased=signed.get(FINDING, normal) != normal)
     refresh(session, screening)
     return screening
 
@@ -68,6 +68,7 @@ def settle_patient(
             f"patient_id: No patient has the record number {record_number}. Add the patient first."
         )
     principal.record(session, "screening.released", screening, before=screening.patient_id, after=patient.id)
+    join_history(session, principal, screening, patient)
     screening.patient, screening.held_reason = patient, None
     refresh(session, screening)
     return screening

@@ -23,6 +23,7 @@ from ocula_backend.patients.registry import Identity, add_patient, complete, dis
 from ocula_backend.screenings.cases import PREVIEW, revise
 from ocula_backend.screenings.tables import Photograph, Screening
 from ocula_backend.screenings.uploads import Upload, inspect
+from ocula_backend.workflows.history import join_history
 from ocula_backend.workflows.state import refresh
 from ocula_models.imaging.sides import EYES
 from ocula_models.programs import get_program
@@ -79,19 +80,12 @@ def _store(session: Session, principal: Principal, visit: Visit, photographs: li
     patient = patient or add_patient(session, principal=principal, hospital=hospital, identity=visit)
     if not (held_reason := disagreement(patient, visit)):
         complete(patient, visit)
-    captured_at = _capture_time(visit, hospital)
-    if (
-        not held_reason
-        and patient.birth_date
-        and captured_at.astimezone(hospital.zone).date() < patient.birth_date
-    ):
-        raise InvalidError("captured_at: The photographs would have been taken before the patient was born.")
     screening = Screening(
         id=photographs[0].screening_id,
         hospital=hospital,
         patient=patient,
         program=visit.program,
-        captured_at=captured_at,
+        captured_at=_capture_time(visit, hospital),
         intake=list(visit.intake),
         held_reason=held_reason,
         idempotency_key=visit.idempotency_key,
@@ -99,6 +93,8 @@ def _store(session: Session, principal: Principal, visit: Visit, photographs: li
         photographs=photographs,
         cases=[],
     )
+    if not held_reason:
+        join_history(session, principal, screening, patient)
     session.add(screening)
     for eye in EYES:
         if screening.photographs_of(eye):

@@ -23,9 +23,7 @@ class Signature(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     revisions: dict[Eye, int]  # as the signer saw them
-    analysed: list[Eye] | None = (
-        None  # the eyes whose model result the signer saw; by default all that have one
-    )
+    model_seen: list[Eye] = []  # the eyes whose model result the signer saw
     amends: int = 0  # the version that the signer saw, or 0 if there was none
     findings: dict[Eye, dict[str, Any]]
     comment: Paragraph = ""
@@ -47,13 +45,14 @@ def sign(session: Session, *, principal: Principal, screening_id: str, signature
     as_expert = principal.may(Permission.REVIEW, screening.hospital_id)
     eyes: dict[str, SignedEye] = {}
     for case in screening.imaged:
-        seen = case.analysis if signature.analysed is None or case.eye in signature.analysed else None
+        analysis = case.analysis
         eyes[case.eye] = signed = SignedEye(
             revision=case.revision,
             findings=findings[case.eye].model_dump(mode="json"),
             labels=program.labels(findings[case.eye]),
-            analysis_id=seen.id if seen else None,
-            model=seen.bundle if seen else None,
+            analysis_id=analysis.id if analysis else None,
+            model=analysis.bundle if analysis else None,
+            model_seen=analysis is not None and case.eye in signature.model_seen,
             needed_expert=case.eye not in results or results[case.eye].needs_expert,
         )
         session.add(
@@ -97,7 +96,7 @@ def sign(session: Session, *, principal: Principal, screening_id: str, signature
 
 
 def _check_nothing_changed(screening: Screening, report: Report | None, signature: Signature) -> None:
-    if not screening.imaged:
+    if screening.unassigned and not screening.imaged:
         raise ConflictError("No photograph has an eye yet. Assign them before signing.")
     if signature.revisions != screening.revisions:
         raise ConflictError("The photographs changed while you were reading. Look at them again, then sign.")

@@ -10,6 +10,7 @@ from ocula_backend.reports.report import Report, latest
 from ocula_backend.reports.tables import Reading
 from ocula_backend.screenings.cases import model_results
 from ocula_backend.screenings.tables import Case, Screening, Status
+from ocula_models.imaging.sides import EYES
 from ocula_models.programs import get_program
 
 
@@ -37,13 +38,15 @@ def refresh(session: Session, screening: Screening) -> None:
         case.eye in results and results[case.eye].needs_expert and not _read_by_expert(session, case)
         for case in screening.imaged
     )
+    # What a person signed as urgent stays so until it is amended, whatever became of the photographs.
     if any(program.is_urgent(result.answers) for result in results.values()) or (
-        signed and signed.next_step.urgent
+        report and report.next_step.urgent
     ):
         screening.urgency = Urgency.URGENT
     else:
-        normal = results and all(result.finding == program.normal for result in results.values())
-        screening.urgency = Urgency.ROUTINE if normal else Urgency.NOT_NORMAL
+        normal = [result.finding for result in results.values()] == [program.normal] * len(EYES)
+        settled = not (screening.unassigned or any(case.signed_diseased for case in screening.cases))
+        screening.urgency = Urgency.ROUTINE if normal and settled else Urgency.NOT_NORMAL
 
 
 def is_current(report: Report, screening: Screening) -> bool:
@@ -51,7 +54,7 @@ def is_current(report: Report, screening: Screening) -> bool:
 
 
 def late_disagreements(report: Report, screening: Screening) -> list[Case]:
-    """Eyes that were signed before the model answered, and in which it then found more than the signer."""
+    """Eyes that were signed without sight of the model's answer, in which it finds more than the signer."""
     program = get_program(screening.program)
     worse = {(question.name, question.labels[1]) for question in program.questions}
     return [
@@ -59,7 +62,7 @@ def late_disagreements(report: Report, screening: Screening) -> list[Case]:
         for case in screening.imaged
         if case.analysis
         and report.covers(case)
-        and report.eyes[case.eye].analysis_id is None
+        and not report.eyes[case.eye].model_seen
         and (case.analysis.assessment.answers.items() & worse) - report.eyes[case.eye].labels.items()
     ]
 

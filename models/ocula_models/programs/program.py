@@ -1,6 +1,6 @@
 """What a screening program is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -29,6 +29,8 @@ class IntakeQuestion:
     name: str
     text: str
     reason: str
+    # The form's field in which the signer must then answer it for each eye. Such a yes holds at later visits.
+    recorded_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,9 @@ class Program:
     @property
     def normal(self) -> str:
         return self.questions[0].labels[0]
+
+    def must_record(self, intake: Collection[str]) -> tuple[str, ...]:
+        return tuple(each.recorded_as for each in self.intake if each.name in intake and each.recorded_as)
 
     def describe(self, answers: Mapping[str, str]) -> str:
         words = [

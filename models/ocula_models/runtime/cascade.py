@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import IO
 
 import cv2
-import numpy as np
 
 from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
@@ -60,11 +59,6 @@ class Cascade:
         self._engine, self._limits = engine, limits
         self._pool = ThreadPoolExecutor(usable_cores(), "cascade")
         cv2.setNumThreads(1)  # the pool already fills the cores
-
-    def warm_up(self) -> None:
-        """An engine's first run on a thread is slow, and should not be a patient's."""
-        blank = np.zeros((self.bundle.encoder.spec.size,) * 2 + (3,), np.float32)
-        list(self._pool.map(self._engine, [blank] * usable_cores()))
 
     def examine(self, sources: Sequence[Source], *, previews: bool = False) -> list[Examined]:
         return list(self._pool.map(lambda source: self._examine(source, previews), sources))

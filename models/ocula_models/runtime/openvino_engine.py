@@ -7,6 +7,7 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
@@ -32,6 +33,8 @@ class OpenVinoEngine:
         self._model = openvino.Core().compile_model(cached_export(spec, weights), "CPU", settings)
         self._names = [output.any_name for output in self._model.outputs]
         self._local = threading.local()
+        # Two threads that make a process's first call at once can deadlock in OpenVINO's bindings.
+        self(np.zeros((spec.size, spec.size, 3), np.float32))
 
     def __call__(self, picture: Floats) -> dict[str, Floats]:
         if not hasattr(self._local, "request"):

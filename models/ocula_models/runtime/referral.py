@@ -1,6 +1,6 @@
 """Decide whether a case needs an expert, and say why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from ocula_models.imaging.sides import Eye
 from ocula_models.programs.program import Program
@@ -8,6 +8,7 @@ from ocula_models.runtime.results import Assessment, CaseResult
 
 DEFAULT_THRESHOLD = 0.9
 NOT_ASSESSED = {"ungradable": "No photograph of this eye could be graded.", "failed": "The analysis failed."}
+UNDER_BOTH_EYES = "The eye looks normal, but one of its photographs was also sent as the other eye."
 
 
 def refer(
@@ -17,9 +18,13 @@ def refer(
     eye: Eye | None,
     unread_photographs: int,
     intake: Collection[str] = (),
+    doubts: Sequence[str] = (),
     threshold: float = DEFAULT_THRESHOLD,
 ) -> CaseResult:
-    """`unread_photographs` counts the whole visit's: unassigned, rejected, or refused by the checks."""
+    """`unread_photographs` counts the whole visit's: unassigned, rejected, or refused by the checks.
+
+    `doubts` are whatever else the caller knows that speaks against a finding of normal.
+    """
     reasons = [NOT_ASSESSED[assessment.status]] if assessment.status in NOT_ASSESSED else []
     if program.is_urgent(assessment.answers):
         reasons.append("The finding is urgent.")
@@ -32,6 +37,7 @@ def refer(
     ]
     if assessment.finding == program.normal and unread_photographs:
         reasons.append("The eye looks normal, but the model did not read every photograph of this visit.")
+    reasons += doubts if assessment.finding == program.normal else ()
     reasons += program.refer(assessment)
     reasons += [question.reason for question in program.intake if question.name in intake]
     return CaseResult(**dict(assessment), eye=eye, needs_expert=bool(reasons), reasons=reasons)

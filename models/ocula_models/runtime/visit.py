@@ -13,7 +13,7 @@ from ocula_models.imaging.folders import files_under
 from ocula_models.imaging.header import UnreadableError
 from ocula_models.imaging.sides import EYES, Eye, side_of
 from ocula_models.runtime.cascade import Cascade, Examined, Source
-from ocula_models.runtime.referral import refer
+from ocula_models.runtime.referral import UNDER_BOTH_EYES, refer
 from ocula_models.runtime.results import CaseResult, Rejected, Unassigned
 
 BATCH = 32  # files held in memory at once when each is its own case
@@ -57,10 +57,17 @@ def screen_visit(
         Unassigned(name=seen.result.name) for file, seen in examined if not (file.eye or seen.unreadable)
     ]
     unread = sum(not (file.eye and seen.result.used) for file, seen in examined)
+    right, left = (
+        {seen.encoded.signature.tobytes() for file, seen in examined if seen.encoded and file.eye == eye}
+        for eye in EYES
+    )
+    doubts = [UNDER_BOTH_EYES] * bool(right & left)
     for eye in EYES:
         if photographs := [seen for file, seen in examined if file.eye == eye]:
             assessment = cascade.assess(photographs, grade_all=grade_all)
-            result.cases.append(refer(cascade.program, assessment, eye=eye, unread_photographs=unread))
+            result.cases.append(
+                refer(cascade.program, assessment, eye=eye, unread_photographs=unread, doubts=doubts)
+            )
     return result
 
 

@@ -33,7 +33,8 @@ disease is rarer they overstate it.
 OWN_ENCODER = """Each fold of the first source is measured by an encoder trained without it; the other folds'
 measures, to which its head is fitted, come from their own such encoders. Later sources never train an
 encoder, and are measured by the one in this bundle, which learnt from all of the first."""
-KEPT_ENCODER = "The encoder was kept as shipped; groups that it learnt from are left out of every figure."
+KEPT_ENCODER = """The encoder and the check of kind are the shipped bundle's, whose card credits their data.
+Groups that the encoder learnt from are left out of every figure."""
 TUNING = """
 Fold {} of every source was looked at while the recipe was chosen. It is left out unless a row says otherwise.
 """
@@ -55,7 +56,9 @@ def question_section(
     source: int,
     encoding: Encoding,
     recipe: Recipe,
+    identify: FittedQuestion | None,
 ) -> str:
+    """`identify` is given for a grade, which the cascade asks only once disease is found."""
     mild, worse = question.labels
     settings = recipe.questions[question.name]
     photographs = untuned(validation.photographs, recipe)
@@ -67,6 +70,10 @@ def question_section(
         ],
         f"{name}: each group as one eye": untuned(validation.groups, recipe),
     }
+    if identify:
+        rows[f"{name}: those that reach grading"] = [
+            each for each in photographs if identify.probability(each.scored.measures) >= identify.threshold
+        ]
     if settings.eye_size > 1:
         title = f"{name}: each photograph with {settings.eye_size - 1} {mild} ones, as one eye"
         rows[title] = untuned(validation.composed_eyes, recipe)

@@ -1,6 +1,7 @@
 """Labelled photographs, from a table or from class folders."""
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -75,7 +76,7 @@ def _example(root: Path, place: str, row: dict[str, str], labels: LabelMap) -> E
 def _answers(place: str, row: dict[str, str], labels: LabelMap) -> dict[str, str]:
     answers: dict[str, str] = {}
     for column, meanings in labels.items():
-        if not (value := row.get(column, "").casefold().removesuffix(".0")):
+        if not (value := unicodedata.normalize("NFKC", row.get(column, "")).casefold().removesuffix(".0")):
             continue
         if value not in meanings:
             raise TrainingError(f"{place}: the {column} {row[column]!r} is none of {', '.join(meanings)}.")

@@ -47,7 +47,6 @@ class Recipe(_Settings):
     transfer_by: str | None = None  # a column: train on one of its values, test on the others
     encoder: EncoderRecipe | None = None  # None keeps the shipped encoder and its check of kind
     questions: dict[str, QuestionRecipe]
-    notes: str = ""  # Markdown for the model card: sources, licences and limits
 
 
 def load_recipe(program: str, name: str) -> Recipe:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ocula_models.programs.program import Program
+from ocula_models.programs.program import FINDING, Program
 from ocula_models.runtime.bundle import CARD, MANIFEST, Bundle, file_digest, load_bundle, weights_path
 from ocula_models.runtime.manifest import FittedQuestion, Manifest
 from ocula_models.training import card
@@ -26,6 +26,7 @@ def train(
     other_kinds: Mapping[Path, str],
     out: Path,
     work: Path,
+    notes: str = "",
 ) -> Bundle:
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise TrainingError(f"{out} is not empty. Name a new folder, so that no model is overwritten.")
@@ -51,7 +52,7 @@ def train(
     title = f"# Model card: {program.title}\n\nBundle `{Bundle(out, manifest).id}`.\n"
     parts = [
         title,
-        recipe.notes,
+        notes,
         card.method_section(recipe),
         *sections,
         card.checks_section(program, encoding, recipe),
@@ -80,7 +81,10 @@ def _fit_questions(
             validation = cross_validate(question, recipe, scored, encoding.seen)
             evidence = judge_evidence(card.untuned(validation.photographs, recipe))
             fitted = fit(question, recipe, scored).model_copy(update={"evidence": evidence})
-            sections.append(card.question_section(question, fitted, validation, source, encoding, recipe))
+            identify = questions.get(FINDING)
+            sections.append(
+                card.question_section(question, fitted, validation, source, encoding, recipe, identify)
+            )
         log.info("Question %s: %s", question.name, fitted.evidence)
         questions[question.name] = fitted
     return questions, sections

@@ -24,13 +24,13 @@ def setup_page(request: Request, secret: str, site: ThisSite) -> Response:
 def set_up(request: Request, secret: str, site: ThisSite, fields: Fields) -> Response:
     try:
         setup = parse(users.Setup, fields)
+        password_hash = passwords.hash_password(setup.password)
+        with site.db.write() as session:
+            return start_session(
+                site, users.set_up(session, secret=secret, setup=setup, password_hash=password_hash)
+            )
     except InvalidError as error:
         return render(request, "setup.html", error=error, typed=fields)
-    password_hash = passwords.hash_password(setup.password)
-    with site.db.write() as session:
-        return start_session(
-            site, users.set_up(session, secret=secret, setup=setup, password_hash=password_hash)
-        )
 
 
 @router.get("/invitation/{secret}")

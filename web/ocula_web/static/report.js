@@ -4,6 +4,7 @@ import { csrfHeader, pause, refreshLiveParts } from "./server.js";
 const address = `/screenings/${document.querySelector("#state").dataset.screening}`;
 const form = document.querySelector("#sign");
 let proposals = 0;
+let written = false; // whether the form holds anything that leaving would lose
 
 function showPhotograph(chosen) {
   for (const button of chosen.parentElement.children) {
@@ -20,6 +21,16 @@ function offerModelAnswers() {
   }
 }
 
+/** An answer that arrives while the signer is down in the form has not been seen. */
+function noteArrivals() {
+  for (const { dataset } of document.querySelectorAll("[data-answered]")) {
+    const seen = form?.elements[`seen.${dataset.answered}`];
+    if (!seen || seen.value) continue;
+    if (written || form.getBoundingClientRect().top < innerHeight / 2) seen.nextElementSibling.hidden = false;
+    else seen.value = "yes";
+  }
+}
+
 function fill(eye, values) {
   for (const [name, value] of Object.entries(values)) {
     const control = form.elements[`${eye}.${name}`];
@@ -31,6 +42,7 @@ function fill(eye, values) {
 }
 
 async function propose() {
+  written = true;
   const mine = ++proposals;
   const proposal = document.querySelector("#proposal");
   try {
@@ -46,12 +58,19 @@ async function propose() {
 document.addEventListener("click", ({ target }) => {
   const eye = target.closest("[data-eye]")?.dataset.eye;
   if (target.closest(".filmstrip button")) showPhotograph(target.closest("button"));
+  if (target.matches(".seen")) {
+    form.elements[`seen.${eye}`].value = "yes";
+    target.parentElement.hidden = true;
+  }
   if (target.matches(".adopt")) fill(eye, modelAnswer(eye));
   if (target.matches(".copy")) fill(eye, JSON.parse(target.value));
 });
 
 if (form) {
   form.addEventListener("change", propose);
+  form.addEventListener("input", () => (written = true));
+  form.addEventListener("submit", () => (written = false));
+  addEventListener("beforeunload", (event) => written && event.preventDefault());
   // Enter in a text field must not sign.
   form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
   if (form.querySelector(":checked[type=radio]")) propose();
@@ -64,6 +83,7 @@ while (document.querySelector("#state[data-pending]")) {
     await fetch(`${address}/pending`);
     await refreshLiveParts(address);
     offerModelAnswers();
+    noteArrivals();
     await pause(0.2);
   } catch {
     await pause(3); // the server may be restarting

@@ -72,6 +72,11 @@ function post(body) {
   });
 }
 
+/** A change made while the photographs are on their way would look saved, and not be. */
+function freeze(frozen) {
+  for (const control of form.elements) control.disabled = frozen;
+}
+
 function collect() {
   const { maxFiles, maxMib } = form.dataset;
   const bytes = [...photographs.values()].reduce((sum, { file }) => sum + file.size, 0);
@@ -90,6 +95,7 @@ form.addEventListener("submit", async (event) => {
     await sorting;
     const body = collect();
     complain("");
+    freeze(true);
     progress.hidden = false;
     status.textContent = "Sending…";
     const report = await post(body);
@@ -97,7 +103,7 @@ form.addEventListener("submit", async (event) => {
     location.assign(report);
   } catch (error) {
     complain(error.message);
-    send.disabled = false;
+    freeze(false);
     progress.hidden = true;
     status.textContent = "";
   }
@@ -137,6 +143,7 @@ document.addEventListener("dragleave", () => highlight(null));
 document.addEventListener("drop", (event) => {
   event.preventDefault();
   highlight(null);
+  if (send.disabled) return;
   const files = droppedFiles(event.dataTransfer);
   sorting = sorting
     .then(async () => add(await files, trayAt(event.target).dataset.side))

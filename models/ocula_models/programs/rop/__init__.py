@@ -30,7 +30,9 @@ def refer(assessment: Assessment) -> list[str]:
 
 def adopt(assessment: Assessment) -> dict[str, str]:
     """The model's labels name no zone, and "ROP" names no stage: those stay the signer's to give."""
-    return {"stage": "0", "plus": "none"} if assessment.finding == "normal" else {}
+    if assessment.finding != "normal":
+        return {}
+    return {"stage": "0", "plus": "none"} if "tortuosity" in assessment.measures else {"stage": "0"}
 
 
 ROP = Program(
@@ -57,7 +59,11 @@ ROP = Program(
         "severity": {"minor": MINOR, "severe": SEVERE},
         "stage": {"0": NORMAL, "1": MINOR, "2": MINOR, "3": SEVERE, "4": SEVERE, "5": SEVERE, "laser": {}},
     },
-    intake=(IntakeQuestion("treated", "Treated for ROP before", "The infant was treated for ROP before."),),
+    intake=(
+        IntakeQuestion(
+            "treated", "Treated for ROP before", "The infant was treated for ROP before.", "treatment"
+        ),
+    ),
     form=Findings,
     adopt=adopt,
     refer=refer,

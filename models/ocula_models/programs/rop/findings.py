@@ -22,10 +22,10 @@ class Findings(BaseModel):
     zone_imaged: Literal["I", "posterior-II", "II", "III"] | None = Field(
         default=None, title="Imaged out to zone"
     )
-    treatment: Literal["laser", "anti-VEGF", "surgery"] | None = Field(
+    treatment: Literal["none", "laser", "anti-VEGF", "surgery"] | None = Field(
         default=None, title="Earlier treatment"
     )
-    treated_on: date | None = Field(default=None, title="Treated on")
+    treated_on: date | None = Field(default=None, ge=date(1980, 1, 1), title="Treated on")
     aggressive: bool = Field(default=False, title="Aggressive ROP")
     notch: bool = Field(default=False, title="Notch")
     regression: bool = Field(default=False, title="Regression")
@@ -41,9 +41,13 @@ class Findings(BaseModel):
             )
         if self.stage == "0" and self.extent:
             raise ValueError("Stage 0 has no extent.")
-        if self.treated_on and not self.treatment:
+        if self.treated_on and not self.treated:
             raise ValueError("Say which treatment was given on that date.")
         return self
+
+    @property
+    def treated(self) -> bool:
+        return self.treatment not in (None, "none")
 
     def possibilities(self) -> list[tuple[str, str, str]]:
         """Every zone, stage and plus that the eye may have, given what could not be determined."""

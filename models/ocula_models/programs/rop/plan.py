@@ -81,7 +81,7 @@ def _plan(findings: Findings, zone: str, stage: str, plus: str) -> Plan:
     ahead = [
         (AGGRESSIVE, findings.aggressive),
         (GAP, findings.reactivation),
-        (TREATED, findings.treatment is not None),
+        (TREATED, findings.treated),
         (WEEK, not findings.bedside),  # photographs allow no longer interval, and cannot end screening
     ]
     chosen = min([cell, *(rule for rule, applies in ahead if applies)], key=Plan.deadline)
