@@ -165,6 +165,7 @@ SEVERE = {"finding": "rop", "grades": {"severity": Grade(value="severe", probabi
         (SEVERE | {"evidence": {"finding": "measured", "severity": "measured"}}, {}, "urgent"),
         ({"views": 2}, {}, "three distinct views"),
         ({"measures": {}}, {}, "disc"),
+        ({"measures": {"tortuosity": 1.02}}, {}, "vessels wind"),
         ({}, {"unread_photographs": 1}, "every photograph"),
         ({}, {"intake": ["treated"]}, "treated"),
     ],

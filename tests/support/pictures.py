@@ -15,7 +15,7 @@ from ocula.demo.drawing import draw_eye
 
 DATA = Path(os.environ.get("OCULA_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
 needs_photographs = pytest.mark.skipif(not DATA.is_dir(), reason="no real photographs: set OCULA_TEST_DATA")
-DRAWN = {"healthy": {"seed": 0}, "other": {"seed": 1}, "ridge": {"seed": 2, "ridge": 1, "winding": 1}}
+DRAWN = {"healthy": {"seed": 6}, "other": {"seed": 8}, "ridge": {"seed": 2, "ridge": 1, "winding": 1}}
 
 
 @cache

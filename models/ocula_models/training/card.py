@@ -1,8 +1,9 @@
 """Write a model card's sections. Every figure in them is computed here, from held-out predictions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from ocula_models.training.encoding import Encoding
 from ocula_models.training.recipe import Recipe
 from ocula_models.training.validation import Prediction, Validation, labelled, predict
 
+Selection = Callable[[Sequence[Prediction]], list[Prediction]]
+
 METHOD = """\
 ## Method
 
@@ -30,13 +33,14 @@ Intervals are 95%: exact for proportions, and by resampling groups for AUC. Exac
 as independent, so they are too narrow. Probabilities are calibrated for equal numbers of both answers; where
 disease is rarer they overstate it.
 """
-OWN_ENCODER = """Each fold of the first source is measured by an encoder trained without it; the other folds'
+OWN_ENCODER = """Each fold of the first source is measured by an encoder trained without it. The other folds'
 measures, to which its head is fitted, come from their own such encoders. Later sources never train an
 encoder, and are measured by the one in this bundle, which learnt from all of the first."""
 KEPT_ENCODER = """The encoder and the check of kind are the shipped bundle's, whose card credits their data.
 Groups that the encoder learnt from are left out of every figure."""
 TUNING = """
-Fold {} of every source was looked at while the recipe was chosen. It is left out unless a row says otherwise.
+Folds {} of every source were looked at while the recipe was chosen. "Held out" leaves them out, and
+decides whether a question is measured. "All folds" has them too, still predicted out of fold.
 """
 
 
@@ -46,7 +50,7 @@ def untuned(predictions: Iterable[Prediction], recipe: Recipe) -> list[Predictio
 
 def method_section(recipe: Recipe) -> str:
     text = METHOD.format(folds=recipe.folds, encoder=OWN_ENCODER if recipe.encoder else KEPT_ENCODER)
-    return text + (TUNING.format(", ".join(map(str, recipe.tuning_folds))) if recipe.tuning_folds else "")
+    return text + (TUNING.format(" and ".join(map(str, recipe.tuning_folds))) if recipe.tuning_folds else "")
 
 
 def question_section(
@@ -60,53 +64,48 @@ def question_section(
 ) -> str:
     """`identify` is given for a grade, which the cascade asks only once disease is found."""
     mild, worse = question.labels
-    settings = recipe.questions[question.name]
-    photographs = untuned(validation.photographs, recipe)
-    name = encoding.sources[source][0].example.source
+    eye_size = recipe.questions[question.name].eye_size
+    photographs, name = validation.photographs, encoding.sources[source][0].example.source
     rows = {
         f"{name}: photographs": photographs,
-        f"{name}: views that show the disc": [
+        "views that show the disc": [
             each for each in photographs if each.scored.measures.get("disc_visible")
         ],
-        f"{name}: each group as one eye": untuned(validation.groups, recipe),
+        "each group as one eye": validation.groups,
     }
     if identify:
-        rows[f"{name}: those that reach grading"] = [
+        rows["those that reach grading"] = [
             each for each in photographs if identify.probability(each.scored.measures) >= identify.threshold
         ]
-    if settings.eye_size > 1:
-        title = f"{name}: each photograph with {settings.eye_size - 1} {mild} ones, as one eye"
-        rows[title] = untuned(validation.composed_eyes, recipe)
+    if eye_size > 1:
+        rows[f"each photograph with {eye_size - 1} {mild} ones, as one eye"] = validation.composed_eyes
     later = [
         predict(question, fitted, labelled(question, scored)) for scored in encoding.sources[source + 1 :]
     ]
-    rows |= {
-        f"{each[0].scored.example.source} (second source)": untuned(each, recipe) for each in later if each
-    }
-    if recipe.tuning_folds:
-        rows[f"{name}: photographs, with the tuning fold"] = validation.photographs
-    header = ["Held out", f"{worse} / {mild} (groups)", "AUC", "Sensitivity", "Specificity"]
+    rows |= {f"{each[0].scored.example.source} (second source)": each for each in later if each}
+    header = [f"{worse} / {mild} (groups)", "AUC", "Sensitivity", "Specificity"]
     header += ["Sensitivity at specificity 0.90", "Calibration error", f"Confident {mild} that is wrong"]
+    head = fitted.head
     weights = ", ".join(
-        f"`{key}` {value:.3g} above {fitted.head.floors[key]:.3g}"
-        for key, value in fitted.head.weights.items()
+        f"`{key}` {value:.3g} above {head.floors[key]:.4g}" for key, value in head.weights.items()
     )
     parts = [
         f"## {question.name.capitalize()}: {mild} or {worse} ({fitted.evidence})\n",
         f"Weights: {weights}. The answer is {worse} from a probability of {fitted.threshold:.2f}. "
         f"Confident means a probability of {DEFAULT_THRESHOLD} or more.\n",
-        _table(
-            header, [[title, *_figures(predictions)] for title, predictions in rows.items() if predictions]
-        ),
-        *(
-            _by_label(worse, predictions, recipe)
-            for predictions in (validation.photographs, *later)
-            if predictions
-        ),
     ]
-    if source == 0:
-        parts += [_peaks(photographs), _transfers(question, fitted, encoding, recipe)]
+    for title, keep in _selections(recipe).items():
+        figures = [[row, *_figures(kept)] for row, predictions in rows.items() if (kept := keep(predictions))]
+        parts += [f"### {title}\n", _table(["", *header], figures) if figures else "Nothing was held out.\n"]
+        parts += [_by_stage(worse, kept) for each in (photographs, *later) if (kept := keep(each))]
+        if source == 0:
+            parts += [_peaks(keep(photographs)), _transfers(question, fitted, encoding, recipe, keep)]
     return "\n".join(filter(None, parts))
+
+
+def _selections(recipe: Recipe) -> dict[str, Selection]:
+    held_out: dict[str, Selection] = {"Held out": partial(untuned, recipe=recipe)}
+    return held_out | {"All folds": list} if recipe.tuning_folds else held_out
 
 
 def checks_section(program: Program, encoding: Encoding, recipe: Recipe) -> str:
@@ -140,24 +139,14 @@ def _figures(predictions: Sequence[Prediction]) -> list[str]:
     ]
 
 
-def _by_label(worse: str, predictions: Sequence[Prediction], recipe: Recipe) -> str:
-    """Where a source gives stages, what was said of each."""
+def _by_stage(worse: str, predictions: Sequence[Prediction]) -> str:
     stages = defaultdict(list)
     for each in predictions:
-        stages[each.scored.example.columns.get("stage", "")].append(each)
-    rows = [
-        [
-            stage,
-            *(
-                str(Proportion.of([each.found for each in part]))
-                for part in (untuned(members, recipe), members)
-            ),
-        ]
-        for stage, members in sorted(stages.items())
-        if stage
-    ]
-    header = [f"Stage in {predictions[0].scored.example.source}", f"Called {worse}", "With any tuning fold"]
-    return _table(header, rows) if rows else ""
+        stages[each.scored.example.columns.get("stage", "")].append(each.found)
+    rows = [[stage, str(Proportion.of(found))] for stage, found in sorted(stages.items()) if stage]
+    return (
+        _table([f"Stage in {predictions[0].scored.example.source}", f"Called {worse}"], rows) if rows else ""
+    )
 
 
 def _peaks(predictions: Sequence[Prediction]) -> str:
@@ -171,12 +160,14 @@ def _peaks(predictions: Sequence[Prediction]) -> str:
     )
 
 
-def _transfers(question: Question, fitted: FittedQuestion, encoding: Encoding, recipe: Recipe) -> str:
+def _transfers(
+    question: Question, fitted: FittedQuestion, encoding: Encoding, recipe: Recipe, keep: Selection
+) -> str:
     """Ranked by the first measure alone, since the fitted head has seen both sides."""
     measure = recipe.questions[question.name].measures[0]
     rows = []
     for value, scored in encoding.transfers.items():
-        predictions = untuned(predict(question, fitted, labelled(question, scored)), recipe)
+        predictions = keep(predict(question, fitted, labelled(question, scored)))
         if predictions:
             ranked = [
                 replace(each, probability=float(1 / (1 + np.exp(-each.scored.measures[measure]))))

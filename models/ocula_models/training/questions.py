@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.metrics import roc_curve
 
 from ocula_models.imaging.arrays import Floats
 from ocula_models.programs.program import Question
 from ocula_models.runtime.cascade import bind
 from ocula_models.runtime.manifest import Calibration, FittedQuestion, LogisticHead, Measures
+from ocula_models.runtime.referral import DEFAULT_THRESHOLD
 from ocula_models.training.recipe import QuestionRecipe
 
 
@@ -32,7 +32,7 @@ def compose_eyes(
 def fit_question(
     question: Question, recipe: QuestionRecipe, measures: Sequence[Measures], truth: Floats, seed: int
 ) -> FittedQuestion:
-    """The head learns from single photographs. Calibration and threshold see eyes of every size."""
+    """The head learns from single photographs; calibration sees eyes of every size."""
     head = _fit_head(recipe, measures, truth)
     rng = np.random.default_rng(seed)
     sizes = list(range(1, recipe.eye_size + 1)) * 4
@@ -44,11 +44,13 @@ def fit_question(
     (slope,), intercept = _logistic(scores[:, None], eyes_truth, targets, penalty=1e-6)
     calibration = Calibration(slope=slope, intercept=intercept)
     threshold = 0.5
-    if recipe.specificity is not None:
-        false_alarms, _, cuts = roc_curve(eyes_truth, scores, drop_intermediate=False)
-        lowest = cuts[false_alarms <= 1 - recipe.specificity][-1]
-        # Never above a half: an eye that is likelier diseased than not is not called normal.
-        threshold = min(threshold, calibration.probability(min(lowest, scores.max())))
+    if recipe.sensitivity is not None:
+        # On single photographs, since further views can only raise an eye's score.
+        alone = np.array([head.score(each) for each in measures])
+        cut = float(np.quantile(alone[truth], 1 - recipe.sensitivity))
+        # Never above a half: an eye that is likelier diseased than not is not called normal. And never so
+        # low that disease which no photograph shows would make every eye an alarm.
+        threshold = float(np.clip(calibration.probability(cut), 1 - DEFAULT_THRESHOLD, 0.5))
     return FittedQuestion(
         labels=question.labels,
         head=head,

@@ -37,7 +37,7 @@ class QuestionRecipe(_Settings):
     penalty: float = Field(gt=0)
     floor_quantile: float = Field(ge=0, lt=1)  # of the milder answer's values; a measure counts above it
     eye_size: int = Field(default=1, ge=1)  # calibrate on eyes of up to this many photographs
-    specificity: float | None = Field(default=None, gt=0, lt=1)  # None: the threshold is a half
+    sensitivity: float | None = Field(default=None, gt=0, lt=1)  # None: the threshold is a half
 
 
 class Recipe(_Settings):

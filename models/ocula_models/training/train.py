@@ -67,7 +67,8 @@ def train(
 def _fit_questions(
     program: Program, recipe: Recipe, dataset: Dataset, encoding: Encoding
 ) -> tuple[dict[str, FittedQuestion], list[str]]:
-    questions, sections = {}, []
+    questions: dict[str, FittedQuestion] = {}
+    sections = []
     for question in program.questions:
         if (source := dataset.source_for(question)) is None:
             shipped = load_bundle(program)

@@ -9,6 +9,7 @@ from ocula_models.programs.rop.quality import check_quality
 from ocula_models.runtime.results import Assessment
 
 MIN_VIEWS = 3
+MARKED_TORTUOSITY = 1.018  # the most that a normal eye showed in the shipped model's tuning folds
 NORMAL = {FINDING: "normal"}
 FOUND = {FINDING: "rop"}
 MINOR = FOUND | {"severity": "minor"}
@@ -25,6 +26,8 @@ def refer(assessment: Assessment) -> list[str]:
         reasons.append(
             "The eye looks normal, but no view shows the disc and its vessels well enough to judge plus."
         )
+    elif assessment.measures["tortuosity"] > MARKED_TORTUOSITY:
+        reasons.append("No ROP was found, but the vessels wind more than a normal eye's.")
     return reasons
 
 
