@@ -21,11 +21,12 @@ def as_refusal(error: Exception) -> RefusalError:
         return invalid_fields(error.errors())
     if isinstance(error, OperationalError):
         return UnavailableError("The database cannot be reached or written. Try again shortly.")
-    known = isinstance(error, HTTPException)
-    refusal = RefusalError(
-        f"{getattr(error, 'detail', '')}." if known else "Ocula hit a fault. The server's log has its place."
-    )
-    refusal.status = error.status_code if isinstance(error, HTTPException) else 500
+    if isinstance(error, HTTPException):
+        refusal = RefusalError(f"{error.detail}.")
+        refusal.status = error.status_code
+    else:
+        refusal = RefusalError("Ocula hit a fault. The server's log has its place.")
+        refusal.status = 500
     return refusal
 
 

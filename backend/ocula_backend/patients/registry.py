@@ -48,7 +48,7 @@ def add_patient(session: Session, *, principal: Principal, hospital: Hospital, i
 
 def complete(patient: Patient, identity: Identity) -> None:
     """Fill in what the record lacks. What it has is never overwritten."""
-    if identity.birth_date and identity.birth_date > clock.now().astimezone(patient.hospital.zone).date():
+    if identity.birth_date and identity.birth_date > patient.hospital.date_of(clock.now()):
         raise InvalidError("birth_date: The date of birth is in the future.")
     patient.birth_date = patient.birth_date or identity.birth_date
     if identity.patient_name and not patient.name:

@@ -23,7 +23,7 @@ def parse_findings(screening: Screening, findings: Mapping[Any, Mapping[str, Any
     parsed: dict[str, BaseModel] = {
         eye: parse(program.form, findings.get(eye, {}), prefix=eye) for eye in screening.revisions
     }
-    today = clock.now().astimezone(screening.hospital.zone).date()
+    today = screening.hospital.date_of(clock.now())
     faults = [
         {
             "loc": (eye, name),
@@ -48,7 +48,7 @@ def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep
     }
     first, second = sorted(plans.values(), key=Plan.deadline)
     due_on = (
-        None if first.due_within_days is None else captured_on(screening) + timedelta(first.due_within_days)
+        None if first.due_within_days is None else screening.captured_on + timedelta(first.due_within_days)
     )
     # A retake of one eye must not hide the treatment of the other.
     both = second.urgent and second.action != first.action
@@ -61,13 +61,9 @@ def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep
 def with_date(screening: Screening, step: NextStep, due_on: date | None, reason: str) -> NextStep:
     if due_on is None:
         return step
-    if due_on < captured_on(screening):
+    if due_on < screening.captured_on:
         raise InvalidError("due_on: The next step cannot be before the photographs were taken.")
     if step.proposed_on and due_on > step.proposed_on and not reason:
         raise InvalidError(f"date_reason: A date later than the proposed {step.proposed_on} needs a reason.")
     action = step.action if step.proposed_on else "Examine again"
     return step.model_copy(update={"action": action, "due_on": due_on, "date_reason": reason})
-
-
-def captured_on(screening: Screening) -> date:
-    return screening.captured_at.astimezone(screening.hospital.zone).date()

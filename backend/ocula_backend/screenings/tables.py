@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -91,9 +91,8 @@ class Screening(OfHospital, Table):
         Index(None, "hospital_id", "awaits_expert", "urgency", "received_at"),
     )
 
-    patient_id: Mapped[str | None] = mapped_column(
-        ForeignKey("patients.id"), index=True
-    )  # None only while held
+    # None only while held.
+    patient_id: Mapped[str | None] = mapped_column(ForeignKey("patients.id"), index=True)
     program: Mapped[str]
     captured_at: Mapped[datetime]
     received_at: Mapped[CreatedAt]
@@ -120,6 +119,10 @@ class Screening(OfHospital, Table):
         """What its eye's current analysis holds on a photograph; empty until there is one."""
         analysis = next((case.analysis for case in self.cases if case.eye == photograph.eye), None)
         return dict(analysis.photographs.get(photograph.id, {})) if analysis else {}
+
+    @property
+    def captured_on(self) -> date:
+        return self.hospital.date_of(self.captured_at)
 
     @property
     def imaged(self) -> list[Case]:

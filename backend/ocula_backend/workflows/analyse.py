@@ -11,8 +11,8 @@ from ocula_backend.core.site import Site
 from ocula_backend.screenings.cases import ANALYSE, PREVIEW
 from ocula_backend.screenings.tables import Analysis, Case, Photograph, Screening
 from ocula_backend.workflows.state import refresh
-from ocula_models.runtime.cascade import Cascade, Examined, Source
-from ocula_models.runtime.results import Assessment, ImageResult
+from ocula_models.runtime.cascade import Cascade, Examined, Source, not_analysed
+from ocula_models.runtime.results import Assessment
 
 FAILED = "The analysis failed."
 
@@ -34,10 +34,7 @@ class AnalysisLane:
         cascade = self._cascades[screening.program]
         photographs = [each for each in screening.photographs_of(case.eye) if each.media_type]
         if failed:
-            examined = [
-                Examined(ImageResult(name=each.name, used=False, problem=FAILED, roi=None))
-                for each in photographs
-            ]
+            examined = [not_analysed(each.name, FAILED) for each in photographs]
             assessment = Assessment(status="failed", images=[each.result for each in examined])
         else:
             examined = cascade.examine(self._sources(photographs), previews=True)
@@ -55,10 +52,15 @@ class AnalysisLane:
         for position, (photograph, seen, heat_map) in enumerate(
             zip(photographs, examined, heat_maps, strict=True)
         ):
-            key = f"{photograph.preview_key.removesuffix('.jpg')}-{analysis.id}.png" if heat_map else None
-            files |= {key: heat_map} if key and heat_map else {}
-            details = {"position": position, "heat_map": key, "square": seen.square}
-            analysis.photographs[photograph.id] = details
+            key = None
+            if heat_map:
+                key = f"{photograph.preview_key.removesuffix('.jpg')}-{analysis.id}.png"
+                files[key] = heat_map
+            analysis.photographs[photograph.id] = {
+                "position": position,
+                "heat_map": key,
+                "square": seen.square,
+            }
         self._site.storage.put(files)
         return partial(_store, screening.id, _by_id(photographs, examined), analysis)
 
@@ -74,7 +76,12 @@ class AnalysisLane:
 
     def _sources(self, photographs: Sequence[Photograph]) -> list[Source]:
         return [
-            Source(each.name, partial(self._site.storage.open, each.original_key), drawn=each.drawn)
+            Source(
+                each.name,
+                partial(self._site.storage.open, each.original_key),
+                decode_only=each.eye is None,
+                drawn=each.drawn,
+            )
             for each in photographs
         ]
 

@@ -1,13 +1,12 @@
 """Join a screening to what is already known of its patient."""
 
-from sqlalchemy.orm import Session
+from sqlalchemy import select
+from sqlalchemy.orm import Session, lazyload
 
-from ocula_backend.accounts.access import Principal
+from ocula_backend.accounts.access import Principal, scope
 from ocula_backend.core.errors import InvalidError
 from ocula_backend.patients.tables import Patient
-from ocula_backend.reports.next_step import captured_on
 from ocula_backend.reports.report import Report, versions
-from ocula_backend.screenings.lists import of_patient
 from ocula_backend.screenings.tables import Screening
 from ocula_models.programs import get_program
 from ocula_models.programs.program import IntakeQuestion
@@ -15,11 +14,13 @@ from ocula_models.programs.program import IntakeQuestion
 
 def join_history(session: Session, principal: Principal, screening: Screening, patient: Patient) -> None:
     """A treatment that an earlier visit recorded still holds when nobody ticks its box again."""
-    if patient.birth_date and captured_on(screening) < patient.birth_date:
+    if patient.birth_date and screening.captured_on < patient.birth_date:
         raise InvalidError("captured_at: The photographs would have been taken before the patient was born.")
-    earlier = [
-        each for each in of_patient(session, principal=principal, patient=patient) if not each.held_reason
-    ]
+    query = select(Screening).where(
+        scope(principal, Screening), Screening.patient_id == patient.id, Screening.held_reason.is_(None)
+    )
+    # An upload holds the write lock here, and needs none of the earlier photographs or analyses.
+    earlier = session.scalars(query.options(lazyload("*"))).all()
     reports = versions(session, earlier)
     screening.intake = [
         question.name

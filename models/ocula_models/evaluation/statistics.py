@@ -56,8 +56,13 @@ def sensitivity_at(truth: Floats, scores: Floats, specificity: float) -> float:
     return float(found[false_alarms <= 1 - specificity + 1e-9].max())
 
 
+def balanced_weights(truth: Floats) -> Floats:
+    """They sum to a half for each class."""
+    weights: Floats = np.where(truth, 0.5 / truth.sum(), 0.5 / (~truth).sum())
+    return weights
+
+
 def calibration_error(truth: Floats, probabilities: Floats, bins: int = 5) -> float:
     """The mean gap between probability and frequency, with both classes weighed equally."""
-    weights = np.where(truth, 0.5 / truth.sum(), 0.5 / (~truth).sum())
     position = np.minimum((probabilities * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(position, weights * (probabilities - truth))).sum())
+    return float(np.abs(np.bincount(position, balanced_weights(truth) * (probabilities - truth))).sum())

@@ -19,7 +19,6 @@ class Square:
 
     pixels: Pixels
     inside: Mask
-    region: Circle  # where it lies in the decoded photograph
 
 
 def whole_frame(pixels: Pixels) -> Circle:
@@ -42,7 +41,7 @@ def cut_square(pixels: Pixels, region: Circle, size: int) -> Square:
     cv2.circle(inside, (size // 2, size // 2), round(size / 2 * (1 - RIM_MARGIN)), 1, cv2.FILLED)
     # The frame or a black bar may clip the circle; their edges must not count as picture.
     lit = (cv2.inRange(square, np.zeros(3), np.full(3, float(BLACK))) == 0).astype(np.uint8)
-    return Square(square, cv2.bitwise_and(inside, cv2.erode(lit, np.ones((7, 7), np.uint8))), region)
+    return Square(square, cv2.bitwise_and(inside, cv2.erode(lit, np.ones((7, 7), np.uint8))))
 
 
 def local_contrast(pixels: Pixels, inside: Mask, background_sigma: float) -> Floats:

@@ -9,12 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def _convolve(
-    inputs: int, outputs: int, kernel: int = 1, *, dilation: int = 1, groups: int = 1
-) -> nn.Sequential:
-    padding = dilation * (kernel // 2)
+def _convolve(inputs: int, outputs: int, kernel: int = 1, *, groups: int = 1) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, padding=padding, dilation=dilation, groups=groups, bias=False),
+        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )

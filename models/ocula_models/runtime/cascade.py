@@ -30,6 +30,7 @@ class Source:
     name: str
     open: Callable[[], IO[bytes]]
     cropped: bool = False  # skips the locator and the check of kind
+    decode_only: bool = False  # it has no eye yet, so nothing would read the network's answer
     drawn: bool = False  # the demo's pictures: skips the checks of kind and quality
 
 
@@ -43,6 +44,10 @@ class Examined:
     size: tuple[int, int] | None = None  # of the upright original
     square: tuple[float, float, float] | None = None  # left, top and side of its maps in the original
     preview: bytes | None = None
+
+
+def not_analysed(name: str, problem: str | None, *, unreadable: bool = False) -> Examined:
+    return Examined(ImageResult(name=name, used=False, problem=problem, roi=None), unreadable)
 
 
 def bind(measures: Iterable[Measures]) -> Measures:
@@ -110,16 +115,13 @@ class Cascade:
             with source.open() as file:
                 decoded = decode(file, self._limits)
         except UnreadableError as error:
-            return Examined(
-                ImageResult(name=source.name, used=False, problem=str(error), roi=None), unreadable=True
-            )
-        region = whole_frame(decoded.pixels) if source.cropped else self.program.locate(decoded.pixels)
-        if region is None:
-            examined = Examined(
-                ImageResult(name=source.name, used=False, problem=self.program.not_located, roi=None)
-            )
-        else:
+            return not_analysed(source.name, str(error), unreadable=True)
+        if source.decode_only:
+            examined = not_analysed(source.name, None)
+        elif region := whole_frame(decoded.pixels) if source.cropped else self.program.locate(decoded.pixels):
             examined = self._check(source, decoded, region)
+        else:
+            examined = not_analysed(source.name, self.program.not_located)
         return replace(
             examined, size=decoded.original_size, preview=_preview(decoded) if with_preview else None
         )

@@ -50,7 +50,8 @@ def collect(paths: Sequence[Path], eye: Eye | None = None) -> list[NamedFile]:
 def screen_visit(
     cascade: Cascade, files: Sequence[NamedFile], *, cropped: bool, grade_all: bool
 ) -> VisitResult:
-    examined = list(zip(files, _examine(cascade, files, cropped), strict=True))
+    sources = [_source(file, cropped=cropped, decode_only=file.eye is None) for file in files]
+    examined = list(zip(files, cascade.examine(sources), strict=True))
     result = VisitResult(program=cascade.program.name, model=cascade.bundle.id)
     result.rejected = _rejected([seen for _, seen in examined])
     result.unassigned = [
@@ -77,7 +78,7 @@ def screen_each(
     result = VisitResult(program=cascade.program.name, model=cascade.bundle.id)
     for start in range(0, len(files), BATCH):
         batch = files[start : start + BATCH]
-        examined = _examine(cascade, batch, cropped)
+        examined = cascade.examine([_source(file, cropped=cropped) for file in batch])
         result.rejected += _rejected(examined)
         for file, seen in zip(batch, examined, strict=True):
             assessment = cascade.assess([seen], grade_all=grade_all)
@@ -85,10 +86,8 @@ def screen_each(
     return result
 
 
-def _examine(cascade: Cascade, files: Sequence[NamedFile], cropped: bool) -> list[Examined]:
-    return cascade.examine(
-        [Source(_name(file.path), partial(_open, file.path), cropped=cropped) for file in files]
-    )
+def _source(file: NamedFile, *, cropped: bool, decode_only: bool = False) -> Source:
+    return Source(_name(file.path), partial(_open, file.path), cropped=cropped, decode_only=decode_only)
 
 
 def _name(path: Path) -> str:

@@ -24,15 +24,12 @@ class Encoding:
     weights: Path
     kind_check: KindCheck
     sources: list[list[Scored]]
-    seen: frozenset[str] = (
-        frozenset()
-    )  # digests of photographs in `sources` that their encoder did learn from
-    passed: list[tuple[Example, bool]] = field(
-        default_factory=list
-    )  # the checks of kind and quality, out of fold
-    transfers: dict[str, list[Scored]] = field(
-        default_factory=dict
-    )  # trained on one value; the other photographs
+    # Digests of photographs in `sources` that their encoder did learn from.
+    seen: frozenset[str] = frozenset()
+    # The checks of kind and quality, out of fold.
+    passed: list[tuple[Example, bool]] = field(default_factory=list)
+    # By the one value that an encoder was trained on, the other photographs.
+    transfers: dict[str, list[Scored]] = field(default_factory=dict)
 
 
 def keep_encoder(program: Program, dataset: Dataset) -> Encoding:

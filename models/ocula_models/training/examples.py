@@ -1,12 +1,12 @@
 """Labelled photographs, from a table or from class folders."""
 
-import hashlib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocula_models.imaging.folders import files_under
+from ocula_models.runtime.bundle import file_digest
 from ocula_models.training.recipe import TrainingError
 from ocula_models.training.table import read_table
 
@@ -66,8 +66,7 @@ def _example(root: Path, place: str, row: dict[str, str], labels: LabelMap) -> E
     path = existing("file")
     if not row["group"]:
         raise TrainingError(f"{place}: the patient (or group) is empty.")
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    digest = file_digest(path)[:16]
     masks = {name: existing(f"{name}_mask") for name in MASKS if row.get(f"{name}_mask")}
     group = " ".join(row["group"].casefold().split())
     return Example(path, digest, root.resolve().name, group, _answers(place, row, labels), masks, row)

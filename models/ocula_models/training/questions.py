@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from ocula_models.evaluation.statistics import balanced_weights
 from ocula_models.imaging.arrays import Floats
 from ocula_models.programs.program import Question
 from ocula_models.runtime.cascade import bind
@@ -86,7 +87,7 @@ def _floor(values: Floats, truth: Floats, quantile: float) -> float:
 def _logistic(features: Floats, truth: Floats, targets: Floats, penalty: float) -> tuple[Floats, float]:
     """Balanced logistic regression with no negative weight, which scikit-learn does not offer."""
     design = np.column_stack([features, np.ones(len(features))])
-    shares = np.where(truth, 0.5 / truth.sum(), 0.5 / (~truth).sum())
+    shares = balanced_weights(truth)
     penalties = np.append(np.full(features.shape[1], penalty), 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
