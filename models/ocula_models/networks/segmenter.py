@@ -39,7 +39,7 @@ class Segmenter(nn.Module):
             backbone, pretrained=pretrained, features_only=True, out_indices=(0, 1, 2, 3)
         )
         stages = trunk.feature_info.get_dicts()  # type: ignore[operator, union-attr]
-        # timm would still compute the stages past stride 16, at a third of the cost.
+        # timm would still compute the stages past stride 16, which nothing reads.
         trunk.blocks = trunk.blocks[: stages[-1]["stage"]]  # type: ignore[index]
         by2, by4, by8, by16 = (stage["num_chs"] for stage in stages)
         self.trunk = trunk

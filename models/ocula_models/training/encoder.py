@@ -1,4 +1,4 @@
-"""Fit the segmenter to masks. It never sees a photograph's label as a whole, only where things are."""
+"""Fit the segmenter to masks. The one label that it uses is "normal", as an empty ridge mask."""
 
 from collections.abc import Callable, Sequence
 

@@ -29,7 +29,7 @@ def fit_encoders(
     """The weights of each run. One that `work` holds, for the same data and settings, is not repeated."""
     work.mkdir(parents=True, exist_ok=True)
     paths = {name: work / f"{_key(examples, recipe, seed)}.safetensors" for name, examples in runs.items()}
-    # glibc would hand each step's tensors back to the kernel and fault them in again, at a fifth of the time.
+    # glibc would hand each step's tensors back to the kernel and fault them in again.
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(1 << 30))
     os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(1 << 31))
     with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn")) as pool:
