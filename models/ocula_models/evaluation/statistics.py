@@ -29,7 +29,7 @@ class Proportion:
         if not self.total:
             return "none to count"
         low, high = self.interval
-        return f"{self.count}/{self.total} = {self.count / self.total:.3f} ({low:.2f}-{high:.2f})"
+        return f"{self.count}/{self.total} = {self.count / self.total:.3f} ({low:.3f}-{high:.3f})"
 
 
 def auc(truth: Floats, scores: Floats) -> float:
@@ -66,3 +66,10 @@ def calibration_error(truth: Floats, probabilities: Floats, bins: int = 5) -> fl
     """The mean gap between probability and frequency, with both classes weighed equally."""
     position = np.minimum((probabilities * bins).astype(int), bins - 1)
     return float(np.abs(np.bincount(position, balanced_weights(truth) * (probabilities - truth))).sum())
+
+
+def box_overlap(first: Sequence[float], second: Sequence[float]) -> float:
+    """Intersection over union of two boxes, each as left, top, right and bottom."""
+    starts, ends = np.array([first[:2], second[:2]]), np.array([first[2:], second[2:]])
+    shared = np.maximum(ends.min(axis=0) - starts.max(axis=0), 0).prod()
+    return float(shared / ((ends - starts).prod(axis=1).sum() - shared))

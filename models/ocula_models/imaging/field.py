@@ -1,5 +1,6 @@
 """Find the round, lit field of a fundus photograph."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -19,6 +20,19 @@ class Circle:
     x: float
     y: float
     radius: float
+
+    @classmethod
+    def filling(cls, box: Sequence[float]) -> "Circle":
+        x0, y0, x1, y1 = box
+        return cls((x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0 + y1 - y0) / 4)
+
+    def scaled(self, factor: float) -> "Circle":
+        return Circle(self.x * factor, self.y * factor, self.radius * factor)
+
+    def within(self, other: "Circle") -> "Circle":
+        """In shares of the side of the other's bounding square."""
+        moved = Circle(self.x - other.x + other.radius, self.y - other.y + other.radius, self.radius)
+        return moved.scaled(0.5 / other.radius)
 
     def box(self, scale: float, size: tuple[int, int]) -> tuple[int, int, int, int]:
         """The part of a frame of `size` that the circle covers once it is enlarged by `scale`."""

@@ -1,6 +1,6 @@
-"""Turn a located field into a network's input. Training and serving both call this."""
+"""Turn a located region into a network's input. Training and serving both call this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,8 @@ from ocula_models.imaging.field import Circle
 RIM_MARGIN = 0.025  # of the radius: the camera's bright rim looks like a ridge
 BLACK = 8
 BACKGROUND_STRIDE = 8
+IMAGENET_MEAN = np.array([123.675, 116.28, 103.53], np.float32)
+IMAGENET_SPREAD = np.array([58.395, 57.12, 57.375], np.float32)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class Square:
 
     pixels: Pixels
     inside: Mask
+    reach: float = 1  # half the side, over the region's radius
+    zoom: float = 1  # pixels here for each pixel of the decoded photograph
+    disc: Circle | None = None  # in shares of the side, where a locator found it
 
 
 def whole_frame(pixels: Pixels) -> Circle:
@@ -35,13 +40,18 @@ def resample(picture: Pixels, region: Circle, size: int) -> Pixels:
     return cv2.warpAffine(picture, np.array([[zoom, 0, left], [0, zoom, top]]), (size, size))
 
 
-def cut_square(pixels: Pixels, region: Circle, size: int) -> Square:
-    square = resample(pixels, region, size)
+def plain_square(pixels: Pixels, region: Circle, size: int, reach: float = 1) -> Square:
+    covered = Circle(region.x, region.y, region.radius * reach)
     inside = np.zeros((size, size), np.uint8)
-    cv2.circle(inside, (size // 2, size // 2), round(size / 2 * (1 - RIM_MARGIN)), 1, cv2.FILLED)
-    # The frame or a black bar may clip the circle; their edges must not count as picture.
-    lit = (cv2.inRange(square, np.zeros(3), np.full(3, float(BLACK))) == 0).astype(np.uint8)
-    return Square(square, cv2.bitwise_and(inside, cv2.erode(lit, np.ones((7, 7), np.uint8))))
+    cv2.circle(inside, (size // 2, size // 2), round(size / 2 / reach * (1 - RIM_MARGIN)), 1, cv2.FILLED)
+    return Square(resample(pixels, covered, size), inside, reach, size / (2 * covered.radius))
+
+
+def cut_square(pixels: Pixels, region: Circle, size: int, reach: float = 1) -> Square:
+    """A fundus. The frame or a black bar may clip its circle, and their edges must not count as picture."""
+    square = plain_square(pixels, region, size, reach)
+    lit = (cv2.inRange(square.pixels, np.zeros(3), np.full(3, float(BLACK))) == 0).astype(np.uint8)
+    return replace(square, inside=cv2.bitwise_and(square.inside, cv2.erode(lit, np.ones((7, 7), np.uint8))))
 
 
 def local_contrast(pixels: Pixels, inside: Mask, background_sigma: float) -> Floats:
@@ -66,3 +76,8 @@ def local_contrast(pixels: Pixels, inside: Mask, background_sigma: float) -> Flo
     gain = 0.6 / (0.5 * typical + 0.5 * typical.mean() + 0.3)
     scaled: Floats = cv2.transform(detail, np.diag(gain))
     return np.clip(scaled, -5, 5, out=scaled)
+
+
+def standardise(pixels: Pixels) -> Floats:
+    """As the pictures were from which the pretrained trunks learnt."""
+    return (pixels.astype(np.float32) - IMAGENET_MEAN) / IMAGENET_SPREAD

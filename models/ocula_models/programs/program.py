@@ -1,15 +1,16 @@
 """What a screening program is."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ocula_models.imaging.arrays import Floats, Pixels
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.prepare import Square
-from ocula_models.runtime.manifest import Measures
+from ocula_models.programs.labels import LabelMap
+from ocula_models.runtime.heads import Measures
 from ocula_models.runtime.results import Assessment
 
 FINDING = "finding"  # the identify question; every other question is a grade
@@ -29,8 +30,10 @@ class IntakeQuestion:
     name: str
     text: str
     reason: str
-    # The form's field in which the signer must then answer it for each eye. Such a yes holds at later visits.
-    recorded_as: str | None = None
+    # The form's field in which the signer must then answer it for each eye.
+    recorded_as: str
+    lasts: bool = False  # whether a yes holds at later visits
+    urgent: bool = False  # whether a yes is
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Plan(BaseModel):
     due_within_days: int | None  # None: nothing is due
     overdue_after_days: int | None
     urgent: bool = False
+    refers: bool = Field(default=False, exclude=True)  # it is said even if the other eye's step comes sooner
     basis: Literal["checked", "unconfirmed", "policy"]
 
     def deadline(self) -> tuple[bool, int, int]:
@@ -60,24 +64,26 @@ class Plan(BaseModel):
         return (self.due_within_days is None, self.due_within_days or 0, self.overdue_after_days or 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Program:
     name: str
     title: str
     reads: str  # the kind of photograph that is analysed; any other is only shown
     wrong_kind: str
-    locate: Callable[[Pixels], Circle | None]
+    region: str = "field"  # what the region of interest is: a fundus's field, or a map of the locator network
+    locate: Callable[[Pixels], Circle | None]  # where the bundle has no network that marks it
     not_located: str
-    measure: Callable[[Mapping[str, Floats], Square], Measured]
+    measure: Callable[[Mapping[str, Floats], Square], Measured] = lambda outputs, square: Measured({}, {})
     check_quality: Callable[[Square, Measures], Quality]
-    reported_measures: Mapping[str, str]  # name and caption
+    reported_measures: Mapping[str, str] = field(default_factory=dict)  # name and caption
     questions: tuple[Question, ...]  # FINDING first
     wording: Mapping[str, str]  # each label as a reader sees it
-    training_labels: Mapping[str, Mapping[str, Mapping[str, str]]]  # a table's column and value, to answers
-    intake: tuple[IntakeQuestion, ...]
+    limits: str  # what every report says of the model's answers
+    training_labels: LabelMap
+    intake: tuple[IntakeQuestion, ...] = ()
     form: type[BaseModel]
     adopt: Callable[[Assessment], dict[str, str]]  # the form's values that follow from the model's answer
-    refer: Callable[[Assessment], list[str]]
+    refer: Callable[[Assessment], list[str]] = lambda assessment: []
     labels: Callable[[Any], dict[str, str]]  # of a `form`; a question that it leaves open is absent
     plan: Callable[[Any], Plan]
     not_imaged: Plan
@@ -86,8 +92,12 @@ class Program:
     def normal(self) -> str:
         return self.questions[0].labels[0]
 
+    @property
+    def is_fundus(self) -> bool:
+        return self.region == "field"
+
     def must_record(self, intake: Collection[str]) -> tuple[str, ...]:
-        return tuple(each.recorded_as for each in self.intake if each.name in intake and each.recorded_as)
+        return tuple(each.recorded_as for each in self.intake if each.name in intake)
 
     def describe(self, answers: Mapping[str, str]) -> str:
         words = [

@@ -1,49 +1,62 @@
-"""A bundle is a folder: manifest.json, an encoder's safetensors, and CARD.md. Loading one runs no code."""
+"""A bundle is a folder: manifest.json, its networks' safetensors, and CARD.md. Loading one runs no code."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ocula_models.programs.program import Program
-from ocula_models.runtime.manifest import Encoder, Manifest
+from ocula_models.runtime.backbones import BundleError as BundleError
+from ocula_models.runtime.backbones import fetch_backbone
+from ocula_models.runtime.manifest import Manifest
+from ocula_models.runtime.specs import PatchSpec, Spec
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 MANIFEST = "manifest.json"
 CARD = "CARD.md"
 
 
-class BundleError(Exception):
-    pass
+@dataclass(frozen=True)
+class StoredNetwork:
+    """Equal wherever it is stored, so that bundles share what they have in common."""
+
+    spec: Spec
+    digest: str
+    file: Path | None = field(compare=False)  # None for a pretrained backbone, which no bundle holds
+
+    def weights(self) -> Path:
+        path = self.file or fetch_backbone(self.spec.backbone)
+        if file_digest(path) != self.digest:
+            raise BundleError(f"{path} is damaged: its hash is not the one in the manifest.")
+        return path
 
 
 @dataclass(frozen=True)
 class Bundle:
     folder: Path
     manifest: Manifest
+    id: str
 
     @property
-    def id(self) -> str:
-        """The manifest holds the weights' digests, so its own hash covers all that decides a result."""
-        digest = hashlib.sha256(self.manifest.model_dump_json().encode()).hexdigest()
-        return f"{self.manifest.program}-{digest[:12]}"
-
-    @property
-    def encoder_name(self) -> str:
-        return next(iter(self.manifest.encoders))
-
-    @property
-    def encoder(self) -> Encoder:
-        return self.manifest.encoders[self.encoder_name]
-
-    @property
-    def weights(self) -> Path:
-        return weights_path(self.folder, self.encoder_name)
+    def networks(self) -> dict[str, StoredNetwork]:
+        return {
+            role: StoredNetwork(
+                encoder.spec,
+                self.manifest.digests[role],
+                None if isinstance(encoder.spec, PatchSpec) else weights_path(self.folder, role),
+            )
+            for role, encoder in self.manifest.encoders.items()
+        }
 
 
-def weights_path(folder: Path, encoder: str) -> Path:
-    return folder / f"{encoder}.safetensors"
+def bundle_id(program: str, manifest: bytes) -> str:
+    """The manifest holds the weights' digests, so its own hash covers all that decides a result."""
+    return f"{program}-{hashlib.sha256(manifest.strip()).hexdigest()[:12]}"
+
+
+def weights_path(folder: Path, role: str) -> Path:
+    return folder / f"{role}.safetensors"
 
 
 def file_digest(path: Path) -> str:
@@ -55,13 +68,14 @@ def load_bundle(program: Program, folder: Path | None = None) -> Bundle:
     """The shipped bundle, unless `folder` names another."""
     folder = folder or SHIPPED / program.name
     try:
-        bundle = Bundle(folder, Manifest.model_validate_json((folder / MANIFEST).read_bytes()))
-        digest = file_digest(bundle.weights)
+        written = (folder / MANIFEST).read_bytes()
+        manifest = Manifest.model_validate_json(written)
+        bundle = Bundle(folder, manifest, bundle_id(manifest.program, written))
+        for network in bundle.networks.values():
+            if network.file:
+                network.weights()
     except (OSError, ValidationError) as error:
         raise BundleError(f"{folder} is not a model bundle: {error}") from error
-    manifest = bundle.manifest
-    if digest != manifest.digests.get(bundle.encoder_name):
-        raise BundleError(f"{bundle.weights} is damaged: its hash is not the one in the manifest.")
     if manifest.program != program.name:
         raise BundleError(f"{folder} holds a model for {manifest.program}, not for {program.name}.")
     for question in program.questions:

@@ -1,8 +1,9 @@
-"""The cascade: check each photograph, identify over the eye's, and grade only what was found."""
+"""The cascade: decode, locate and check each photograph, then judge the eye."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,17 +13,14 @@ from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.header import FileLimits, UnreadableError
 from ocula_models.imaging.prepare import whole_frame
-from ocula_models.imaging.views import count_views
 from ocula_models.programs.program import FINDING, Program
+from ocula_models.runtime.assessment import assess
 from ocula_models.runtime.bundle import Bundle, load_bundle
-from ocula_models.runtime.encode import Encoded, encode
-from ocula_models.runtime.engines import Engine, EngineName, load_engine, usable_cores
+from ocula_models.runtime.engines import EngineName, load_engine, usable_cores
+from ocula_models.runtime.heads import LinearHead
 from ocula_models.runtime.heatmap import heat_map
-from ocula_models.runtime.manifest import FittedQuestion, Measures
-from ocula_models.runtime.results import Assessment, Grade, ImageResult
-
-POOR_QUALITY_FACTOR = 0.75
-CERTAINTY_LIMIT = 0.995  # a few hundred photographs cannot show more
+from ocula_models.runtime.reader import Encoded, Reader
+from ocula_models.runtime.results import Assessment, ImageResult
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,19 @@ class Source:
     cropped: bool = False  # skips the locator and the check of kind
     decode_only: bool = False  # it has no eye yet, so nothing would read the network's answer
     drawn: bool = False  # the demo's pictures: skips the checks of kind and quality
+    region: Circle | None = None  # a person's, in the upright original, in place of the locator's
 
 
 @dataclass(frozen=True)
 class Examined:
-    """One photograph after its single pass."""
+    """One photograph after its single pass. Circles are in pixels of the upright original."""
 
     result: ImageResult
     unreadable: bool = False
     encoded: Encoded | None = None  # only if it is used
-    size: tuple[int, int] | None = None  # of the upright original
-    square: tuple[float, float, float] | None = None  # left, top and side of its maps in the original
+    size: tuple[int, int] | None = None
+    region: Circle | None = None
+    square: tuple[float, float, float] | None = None  # left, top and side of its maps
     preview: bytes | None = None
 
 
@@ -50,18 +50,11 @@ def not_analysed(name: str, problem: str | None, *, unreadable: bool = False) ->
     return Examined(ImageResult(name=name, used=False, problem=problem, roi=None), unreadable)
 
 
-def bind(measures: Iterable[Measures]) -> Measures:
-    """An eye's measures: the element-wise maximum over its photographs."""
-    bound: Measures = {}
-    for one in measures:
-        bound |= {name: max(value, bound.get(name, value)) for name, value in one.items()}
-    return bound
-
-
 class Cascade:
-    def __init__(self, program: Program, bundle: Bundle, engine: Engine, limits: FileLimits) -> None:
-        self.program, self.bundle = program, bundle
-        self._engine, self._limits = engine, limits
+    def __init__(self, bundle: Bundle, reader: Reader, limits: FileLimits) -> None:
+        self.program, self.bundle = reader.program, bundle
+        self._reader, self._limits = reader, limits
+        self._identify = bundle.manifest.questions[FINDING]
         self._pool = ThreadPoolExecutor(usable_cores(), "cascade")
         cv2.setNumThreads(1)  # the pool already fills the cores
 
@@ -69,83 +62,62 @@ class Cascade:
         return list(self._pool.map(lambda source: self._examine(source, previews), sources))
 
     def assess(self, photographs: Sequence[Examined], *, grade_all: bool = False) -> Assessment:
-        images = [photograph.result for photograph in photographs]
-        used = {index: each.encoded for index, each in enumerate(photographs) if each.encoded}
-        if not used:
-            return Assessment(status="ungradable", images=images)
-        questions = self.bundle.manifest.questions
-        measures = bind(encoded.measures for encoded in used.values())
-        answers = {name: _answer(question, measures) for name, question in questions.items()}
-        finding = answers[FINDING]
-        normal = finding.value == self.program.normal
-        asked = [FINDING] if normal else list(questions)
-        decided_by = max(
-            used, key=lambda i: (questions[FINDING].head.score(used[i].measures), images[i].name)
-        )
-        # Disease rests on the photograph that shows it; "normal" rests on them all.
-        poor = any(images[index].problem for index in (used if normal else [decided_by]))
-        confidence = min(answers[name].probabilities[answers[name].value] for name in asked)
-        return Assessment(
-            status="assessed",
-            finding=finding.value,
-            probabilities=finding.probabilities,
-            grades={name: answers[name] for name in (questions if grade_all else asked) if name != FINDING},
-            measures={
-                name: round(measures[name], 4) for name in self.program.reported_measures if name in measures
-            },
-            confidence=confidence * (POOR_QUALITY_FACTOR if poor else 1),
-            evidence={name: questions[name].evidence for name in asked},
-            views=count_views([encoded.signature for encoded in used.values()]),
-            decided_by=decided_by,
-            images=images,
-        )
+        manifest = self.bundle.manifest
+        seen = [(each.result, each.encoded) for each in photographs]
+        return assess(self.program, manifest.questions, manifest.references, seen, grade_all=grade_all)
 
     def heat_maps(self, photographs: Sequence[Examined], assessment: Assessment) -> list[bytes | None]:
-        question = self.bundle.manifest.questions[FINDING]
         diseased = assessment.finding != self.program.normal
         return [
-            heat_map(question, each.encoded, decided=diseased and index == assessment.decided_by)
+            heat_map(self._identify, each.encoded, decided=diseased and index == assessment.decided_by)
             if each.encoded
             else None
             for index, each in enumerate(photographs)
         ]
 
     def _examine(self, source: Source, with_preview: bool) -> Examined:
-        try:
-            with source.open() as file:
-                decoded = decode(file, self._limits)
-        except UnreadableError as error:
-            return not_analysed(source.name, str(error), unreadable=True)
-        if source.decode_only:
-            examined = not_analysed(source.name, None)
-        elif region := whole_frame(decoded.pixels) if source.cropped else self.program.locate(decoded.pixels):
-            examined = self._check(source, decoded, region)
-        else:
-            examined = not_analysed(source.name, self.program.not_located)
-        return replace(
-            examined, size=decoded.original_size, preview=_preview(decoded) if with_preview else None
-        )
+        check = partial(self._check, source)
+        return open_source(source, self._limits, check, preview=with_preview)
 
-    def _check(self, source: Source, decoded: Decoded, region: Circle) -> Examined:
-        program, scale = self.program, decoded.scale
-        encoded = encode(
-            decoded.pixels, region, program=program, spec=self.bundle.encoder.spec, engine=self._engine
-        )
+    def _region(self, source: Source, decoded: Decoded) -> Circle | None:
+        if source.region:
+            return source.region.scaled(1 / decoded.scale)
+        return whole_frame(decoded.pixels) if source.cropped else self._reader.locate(decoded.pixels)
+
+    def _check(self, source: Source, decoded: Decoded) -> Examined:
+        program, head = self.program, self._identify.head
+        if (region := self._region(source, decoded)) is None:
+            return not_analysed(source.name, program.not_located)
+        encoded = self._reader.encode(decoded.pixels, region, head if isinstance(head, LinearHead) else None)
         problem, used = (None, True) if source.drawn else (encoded.quality.problem, encoded.quality.readable)
         checked = used and not (source.drawn or source.cropped)
         if checked and self.bundle.manifest.kind_check.kind(encoded.embedding) != program.reads:
             problem, used = program.wrong_kind, False
+        roi, covers = region.box(decoded.scale, decoded.original_size), encoded.covers.scaled(decoded.scale)
         return Examined(
-            ImageResult(
-                name=source.name, used=used, problem=problem, roi=region.box(scale, decoded.original_size)
-            ),
+            ImageResult(name=source.name, used=used, problem=problem, roi=roi),
             encoded=encoded if used else None,
-            square=(
-                (region.x - region.radius) * scale,
-                (region.y - region.radius) * scale,
-                2 * region.radius * scale,
-            ),
+            region=region.scaled(decoded.scale),
+            square=(covers.x - covers.radius, covers.y - covers.radius, 2 * covers.radius),
         )
+
+
+def open_source(
+    source: Source, limits: FileLimits, check: Callable[[Decoded], Examined], *, preview: bool
+) -> Examined:
+    """Decode a photograph and `check` it. A person can then see it, whatever the check said."""
+    try:
+        with source.open() as file:
+            decoded = decode(file, limits)
+    except UnreadableError as error:
+        return not_analysed(source.name, str(error), unreadable=True)
+    examined = not_analysed(source.name, None) if source.decode_only else check(decoded)
+    return replace(examined, size=decoded.original_size, preview=_preview(decoded) if preview else None)
+
+
+def only_preview(source: Source, limits: FileLimits, problem: str | None = None) -> Examined:
+    """With no model at all."""
+    return open_source(source, limits, lambda _: not_analysed(source.name, problem), preview=True)
 
 
 def load_cascade(
@@ -156,16 +128,8 @@ def load_cascade(
     limits: FileLimits | None = None,
 ) -> Cascade:
     bundle = load_bundle(program, folder)
-    return Cascade(program, bundle, load_engine(bundle, engine), limits or FileLimits())
-
-
-def _answer(question: FittedQuestion, measures: Measures) -> Grade:
-    probability = question.probability(measures)
-    value = question.labels[probability >= question.threshold]
-    worse = round(min(max(probability, 1 - CERTAINTY_LIMIT), CERTAINTY_LIMIT), 4)
-    return Grade(
-        value=value, probabilities=dict(zip(question.labels, (round(1 - worse, 4), worse), strict=True))
-    )
+    reader = Reader(program, bundle.networks, partial(load_engine, name=engine))
+    return Cascade(bundle, reader, limits or FileLimits())
 
 
 def _preview(decoded: Decoded) -> bytes:

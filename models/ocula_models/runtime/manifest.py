@@ -1,71 +1,23 @@
-"""What a bundle's manifest.json holds: everything but the encoder's weights."""
+"""What a bundle's manifest.json holds: everything but the networks' weights."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, model_validator
 
 from ocula_models.imaging.arrays import Floats
+from ocula_models.runtime.heads import FittedQuestion, LinearHead
+from ocula_models.runtime.specs import LocatorSpec, PatchSpec, Record, SegmenterSpec, Spec
 
-Evidence = Literal["measured", "provisional"]
-Measures = dict[str, float]
-
-
-class _Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+ENCODER, LOCATOR = "encoder", "locator"
 
 
-class EncoderSpec(_Record):
-    architecture: Literal["segmenter"] = "segmenter"
-    backbone: str = Field(pattern=r"^[\w.]+$")  # a timm name; never a hub or a path
-    size: int = Field(gt=0, multiple_of=32)
-    background_sigma: float = Field(gt=0)
-
-
-class Encoder(_Record):
-    spec: EncoderSpec
+class Encoder(Record):
+    spec: Spec
     trained_on: tuple[str, ...]  # digests of the photographs, which no later evaluation may count
 
 
-class LogisticHead(_Record):
-    """A calibrated logistic model on named measures. No weight is negative."""
-
-    kind: Literal["logistic"] = "logistic"
-    weights: dict[str, float]
-    floors: Measures  # a measure that is lower, or could not be taken, counts as this
-    bias: float
-
-    def contributions(self, measures: Measures) -> Measures:
-        return {
-            name: weight * (max(measures.get(name, -np.inf), self.floors[name]) - self.floors[name])
-            for name, weight in self.weights.items()
-        }
-
-    def score(self, measures: Measures) -> float:
-        return self.bias + sum(self.contributions(measures).values())
-
-
-class Calibration(_Record):
-    slope: float = Field(ge=0)
-    intercept: float
-
-    def probability(self, score: float) -> float:
-        return float(0.5 + 0.5 * np.tanh(0.5 * (self.slope * score + self.intercept)))
-
-
-class FittedQuestion(_Record):
-    labels: tuple[str, str]  # the milder answer first
-    head: LogisticHead
-    calibration: Calibration
-    threshold: float = Field(ge=0, le=1)
-    evidence: Evidence
-
-    def probability(self, measures: Measures) -> float:
-        """Of the worse answer."""
-        return self.calibration.probability(self.head.score(measures))
-
-
-class KindCheck(_Record):
+class KindCheck(Record):
     """A linear classifier of the encoder's embedding, and a fence around the kind that is read."""
 
     kinds: tuple[str, ...]
@@ -87,10 +39,25 @@ class KindCheck(_Record):
         return None if best == 0 and self.distance(embedding) > self.max_distance else self.kinds[best]
 
 
-class Manifest(_Record):
-    format: Literal[1] = 1
+class Manifest(Record):
+    format: Literal[1, 2] = 2  # 2 only adds to 1
     program: str
-    encoders: dict[str, Encoder] = Field(min_length=1, max_length=1)
+    encoders: dict[str, Encoder]  # ENCODER, and perhaps LOCATOR
     kind_check: KindCheck
     questions: dict[str, FittedQuestion]
-    digests: dict[str, str]  # SHA-256 of each weights file
+    digests: dict[str, str]  # SHA-256 of each network's weights
+    # For some measures, their values in normal photographs.
+    references: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        specs = {role: encoder.spec for role, encoder in self.encoders.items()}
+        encoder, locator = specs.pop(ENCODER, None), specs.pop(LOCATOR, None)
+        if specs or self.encoders.keys() != self.digests.keys():
+            raise ValueError("It may hold an encoder and a locator, each with its digest.")
+        if not isinstance(encoder, SegmenterSpec | PatchSpec) or not isinstance(locator, LocatorSpec | None):
+            raise ValueError("Its encoder or its locator is another kind of network.")
+        linear = isinstance(encoder, PatchSpec)
+        if any(isinstance(each.head, LinearHead) != linear for each in self.questions.values()):
+            raise ValueError("A head does not read what its encoder gives.")
+        return self

@@ -19,6 +19,7 @@ def refer(
     unread_photographs: int,
     intake: Collection[str] = (),
     doubts: Sequence[str] = (),
+    threshold: float = DEFAULT_THRESHOLD,
 ) -> CaseResult:
     """`unread_photographs` counts the whole visit's: unassigned, rejected, or refused by the checks.
 
@@ -27,8 +28,8 @@ def refer(
     reasons = [NOT_ASSESSED[assessment.status]] if assessment.status in NOT_ASSESSED else []
     if program.is_urgent(assessment.answers):
         reasons.append("The finding is urgent.")
-    if assessment.confidence is not None and assessment.confidence < DEFAULT_THRESHOLD:
-        reasons.append(f"The model's confidence is under {DEFAULT_THRESHOLD:.0%}.")
+    if assessment.confidence is not None and assessment.confidence < threshold:
+        reasons.append(f"The model's confidence is under {threshold:.0%}.")
     reasons += [
         f"The model's {question} is provisional."
         for question, evidence in assessment.evidence.items()

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ocula_models.imaging.sides import Eye
-from ocula_models.runtime.manifest import Evidence
+from ocula_models.runtime.heads import Evidence
 
 Status = Literal["assessed", "ungradable", "failed"]
 NOTICE = "Ocula is decision support and not a certified medical device."

@@ -8,10 +8,9 @@ from skimage.morphology import skeletonize
 
 from ocula_models.imaging.arrays import Floats, Mask, Pixels
 from ocula_models.imaging.prepare import cut_square, local_contrast
-from ocula_models.programs.program import Program
-from ocula_models.runtime.manifest import EncoderSpec
+from ocula_models.runtime.specs import SegmenterSpec
 from ocula_models.training.examples import MASKS, Example
-from ocula_models.training.pictures import locate, read_mask
+from ocula_models.training.pictures import open_fundus, read_mask
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,9 @@ class MaskedSquare:
     known: Floats  # for each of MASKS, 1 if it was given: a missing mask is unknown, not empty
 
 
-def load_masked(example: Example, program: Program, size: int) -> MaskedSquare:
-    pixels, region = locate(example, program)
+def load_masked(example: Example, size: int) -> MaskedSquare:
+    decoded, region = open_fundus(example)
+    pixels = decoded.pixels
     masks = np.zeros((size, size, len(MASKS)), np.uint8)
     for name, path in example.masks.items():
         masks[..., MASKS.index(name)] = read_mask(path, pixels, region, size)
@@ -42,7 +42,7 @@ def supervised(example: Example) -> set[str]:
 
 
 def random_crop(
-    square: MaskedSquare, spec: EncoderSpec, crop: int, rng: np.random.Generator
+    square: MaskedSquare, spec: SegmenterSpec, crop: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Floats]:
     """The network's input, the target maps and each map's weight, all crop x crop x 3."""
     picture = local_contrast(

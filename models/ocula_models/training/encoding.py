@@ -1,52 +1,88 @@
-"""The encoder's stage of a run: every photograph measured by a network that did not learn from it."""
+"""The networks' stage of a run: every photograph measured by an encoder that did not learn from it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ocula_models.programs.program import Program
-from ocula_models.runtime.bundle import load_bundle
-from ocula_models.runtime.engines import load_engine
-from ocula_models.runtime.manifest import Encoder, KindCheck
+from ocula_models.runtime.bundle import StoredNetwork, load_bundle
+from ocula_models.runtime.engines import Engine, load_engine
+from ocula_models.runtime.manifest import ENCODER, KindCheck
+from ocula_models.runtime.reader import Reader
 from ocula_models.training.dataset import Dataset
 from ocula_models.training.examples import MASKS, Example
 from ocula_models.training.kinds import fit_kind_check
-from ocula_models.training.recipe import EncoderRecipe, Recipe, TrainingError
-from ocula_models.training.scoring import Scored, score
+from ocula_models.training.networks import Chosen, choose_networks
+from ocula_models.training.recipe import Recipe, SegmenterRecipe, TrainingError
+from ocula_models.training.scoring import Scored, remembering, score
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Encoding:
-    encoder: Encoder
-    weights: Path
+    networks: dict[str, Chosen]
     kind_check: KindCheck
     sources: list[list[Scored]]
+    # The checks of kind and quality; out of fold where the check of kind was fitted here.
+    passed: list[tuple[Example, bool]]
     # Digests of photographs in `sources` that their encoder did learn from.
     seen: frozenset[str] = frozenset()
-    # The checks of kind and quality, out of fold.
-    passed: list[tuple[Example, bool]] = field(default_factory=list)
     # By the one value that an encoder was trained on, the other photographs.
     transfers: dict[str, list[Scored]] = field(default_factory=dict)
 
 
-def keep_encoder(program: Program, dataset: Dataset) -> Encoding:
-    bundle = load_bundle(program)
-    engine = load_engine(bundle)
-    log.info("Measuring %d photographs with the encoder of %s", sum(map(len, dataset.sources)), bundle.id)
-    sources = [score(examples, program, bundle.encoder.spec, engine) for examples in dataset.sources]
-    check = bundle.manifest.kind_check
-    return Encoding(bundle.encoder, bundle.weights, check, sources, seen=frozenset(bundle.encoder.trained_on))
+def reader_of(
+    program: Program, networks: Mapping[str, Chosen], load: Callable[[StoredNetwork], Engine] = load_engine
+) -> Reader:
+    return Reader(program, {role: each.network for role, each in networks.items()}, load)
 
 
-def train_encoder(
-    program: Program, recipe: Recipe, settings: EncoderRecipe, dataset: Dataset, work: Path
+def encode_dataset(program: Program, recipe: Recipe, dataset: Dataset, work: Path) -> Encoding:
+    networks = choose_networks(program, recipe, dataset, work)
+    if isinstance(recipe.encoder, SegmenterRecipe):
+        return _with_new_segmenter(program, recipe, recipe.encoder, networks, dataset, work)
+    reader = reader_of(program, networks, partial(remembering, work))
+    sources = []
+    for examples in (*dataset.sources, dataset.other_kinds):
+        if examples:
+            log.info("Measuring %d photographs, from %s on", len(examples), examples[0].source)
+        sources.append(score(examples, reader, recipe))
+    everything = [each for scored in sources for each in scored]
+    if recipe.encoder:
+        check = fit_kind_check(program.reads, everything)
+        passed = [each for fold in range(recipe.folds) for each in _out_of_fold(program, everything, fold)]
+    else:
+        check = load_bundle(program).manifest.kind_check
+        passed = _passed(program, check, everything)
+    return Encoding(networks, check, sources[:-1], passed, seen=networks[ENCODER].trained_on)
+
+
+def _passed(program: Program, check: KindCheck, scored: Sequence[Scored]) -> list[tuple[Example, bool]]:
+    return [
+        (each.example, each.encoded.quality.readable and check.kind(each.encoded.embedding) == program.reads)
+        for each in scored
+    ]
+
+
+def _out_of_fold(program: Program, scored: Sequence[Scored], fold: int) -> list[tuple[Example, bool]]:
+    check = fit_kind_check(program.reads, [each for each in scored if each.example.fold != fold])
+    return _passed(program, check, [each for each in scored if each.example.fold == fold])
+
+
+def _with_new_segmenter(
+    program: Program,
+    recipe: Recipe,
+    settings: SegmenterRecipe,
+    others: Mapping[str, Chosen],
+    dataset: Dataset,
+    work: Path,
 ) -> Encoding:
-    # Imported here because a run that keeps the encoder has no need of PyTorch.
+    # Imported here because a run that trains no network has no need of PyTorch.
     from ocula_models.runtime.torch_engine import TorchEngine, has_cuda
-    from ocula_models.training.fits import fit_encoders
+    from ocula_models.training.fits import fit_networks
 
     first = dataset.sources[0]
     if missing := [f"{name}_mask" for name in MASKS if not any(name in each.masks for each in first)]:
@@ -61,33 +97,29 @@ def train_encoder(
     }
     runs["on everything"] = first
     runs |= {f"on {value}": [each for each in first if each.columns[column] == value] for value in values}
-    weights = fit_encoders(runs, program, settings, recipe.seed, work)
+    networks = {
+        run: {ENCODER: Chosen.trained(settings.spec, weights, runs[run]), **others}
+        for run, weights in fit_networks(runs, settings, recipe.seed, work).items()
+    }
 
     def measure(run: str, examples: Sequence[Example]) -> list[Scored]:
         log.info("Measuring %d photographs with the encoder trained %s", len(examples), run)
-        engine = TorchEngine(settings.spec, weights[run], "cuda" if has_cuda() else "cpu")
-        return score(examples, program, settings.spec, engine)
+        engine = partial(TorchEngine, device="cuda" if has_cuda() else "cpu")
+        return score(examples, reader_of(program, networks[run], engine), recipe)
 
-    everything = [each for examples in (*dataset.sources, dataset.other_kinds) for each in examples]
     out_of_fold, passed = [], []
     for fold in range(recipe.folds):
-        scored = measure(f"without fold {fold}", everything)
-        check = fit_kind_check(program.reads, [each for each in scored if each.example.fold != fold])
+        scored = measure(f"without fold {fold}", dataset.everything)
         out_of_fold += [each for each in scored[: len(first)] if each.example.fold == fold]
-        passed += [
-            (each.example, each.readable and check.kind(each.embedding) == program.reads)
-            for each in scored
-            if each.example.fold == fold
-        ]
-    final = measure("on everything", everything)
+        passed += _out_of_fold(program, scored, fold)
+    final = measure("on everything", dataset.everything)
     by_path = {each.example.path: each for each in final}
     transfers = {}
     for value in values:
         groups = {each.group for each in runs[f"on {value}"]}
         transfers[value] = measure(f"on {value}", [each for each in first if each.group not in groups])
     return Encoding(
-        encoder=Encoder(spec=settings.spec, trained_on=tuple(sorted(each.digest for each in first))),
-        weights=weights["on everything"],
+        networks=networks["on everything"],
         kind_check=fit_kind_check(program.reads, final),
         sources=[
             out_of_fold,

@@ -1,4 +1,4 @@
-"""Train several encoders side by side, one on each core."""
+"""Train several networks side by side, one on each core."""
 
 import hashlib
 import logging
@@ -11,20 +11,20 @@ from pathlib import Path
 import cv2
 import torch
 
-from ocula_models.networks.segmenter import save_segmenter
-from ocula_models.programs import get_program
-from ocula_models.programs.program import Program
+from ocula_models.networks.loading import save_network
 from ocula_models.runtime.bundle import file_digest
 from ocula_models.runtime.engines import usable_cores
 from ocula_models.training.encoder import fit_segmenter
 from ocula_models.training.examples import Example
-from ocula_models.training.recipe import EncoderRecipe
+from ocula_models.training.locator import fit_locator
+from ocula_models.training.recipe import LocatorRecipe, SegmenterRecipe
 
 log = logging.getLogger(__name__)
+NetworkRecipe = SegmenterRecipe | LocatorRecipe
 
 
-def fit_encoders(
-    runs: Mapping[str, Sequence[Example]], program: Program, recipe: EncoderRecipe, seed: int, work: Path
+def fit_networks(
+    runs: Mapping[str, Sequence[Example]], recipe: NetworkRecipe, seed: int, work: Path
 ) -> dict[str, Path]:
     """The weights of each run. One that `work` holds, for the same data and settings, is not repeated."""
     work.mkdir(parents=True, exist_ok=True)
@@ -34,7 +34,7 @@ def fit_encoders(
     os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(1 << 31))
     with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn")) as pool:
         started = [
-            pool.submit(_fit, name, runs[name], program.name, recipe, seed, path)
+            pool.submit(_fit, name, runs[name], recipe, seed, path)
             for name, path in paths.items()
             if not path.exists()
         ]
@@ -46,17 +46,21 @@ def fit_encoders(
     return paths
 
 
-def _key(examples: Sequence[Example], recipe: EncoderRecipe, seed: int) -> str:
+def _key(examples: Sequence[Example], recipe: NetworkRecipe, seed: int) -> str:
     taught = [
-        (each.digest, each.answers, {name: file_digest(path) for name, path in each.masks.items()})
+        (
+            each.digest,
+            each.answers,
+            each.boxes,
+            each.no_disc,
+            {name: file_digest(path) for name, path in each.masks.items()},
+        )
         for each in examples
     ]
     return hashlib.sha256(repr((taught, recipe.model_dump_json(), seed)).encode()).hexdigest()[:24]
 
 
-def _fit(
-    name: str, examples: Sequence[Example], program: str, recipe: EncoderRecipe, seed: int, path: Path
-) -> None:
+def _fit(name: str, examples: Sequence[Example], recipe: NetworkRecipe, seed: int, path: Path) -> None:
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
     log.setLevel(logging.INFO)
     torch.set_num_threads(1)
@@ -64,8 +68,11 @@ def _fit(
 
     def progress(step: int, loss: float) -> None:
         if step % 100 == 0:
-            log.info("Encoder %s: step %d of %d, loss %.2f", name, step, recipe.schedule.steps, loss)
+            log.info("Training (%s): step %d of %d, loss %.2f", name, step, recipe.schedule.steps, loss)
 
     partial = path.with_suffix(".partial")
-    save_segmenter(fit_segmenter(examples, get_program(program), recipe, seed, progress), partial)
+    if isinstance(recipe, LocatorRecipe):
+        save_network(fit_locator(examples, recipe, seed, progress), partial)
+    else:
+        save_network(fit_segmenter(examples, recipe, seed, progress), partial)
     partial.rename(path)

@@ -1,32 +1,47 @@
 """Open a training photograph and its masks."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ocula_models.imaging.arrays import Pixels
-from ocula_models.imaging.decode import decode
+from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.header import FileLimits, UnreadableError, open_photograph
+from ocula_models.imaging.phone import find_any_field
 from ocula_models.imaging.prepare import resample, whole_frame
-from ocula_models.programs.program import Program
+from ocula_models.runtime.reader import Reader
 from ocula_models.training.examples import Example
 from ocula_models.training.recipe import TrainingError
 
 
-def locate(example: Example, program: Program) -> tuple[Pixels, Circle]:
+def open_example(example: Example) -> Decoded:
     try:
         with example.path.open("rb") as file:
-            pixels = decode(file, FileLimits()).pixels
+            return decode(file, FileLimits())
     except UnreadableError as error:
         raise TrainingError(f"{example.path}: {error}") from error
-    region = program.locate(pixels)
-    if example.other_kind:
-        return _as_if_from_a_fundus_camera(pixels, region, clipped=int(example.digest, 16) % 2 == 0)
-    if region is None:
-        raise TrainingError(f"{example.path}: {program.not_located}")
-    return pixels, region
+
+
+def locate(example: Example, reader: Reader) -> tuple[Decoded, Circle]:
+    decoded = open_example(example)
+    region = whole_frame(decoded.pixels) if example.cropped else reader.locate(decoded.pixels)
+    if example.other_kind and reader.program.is_fundus:
+        clipped = int(example.digest, 16) % 2 == 0
+        pixels, region = _as_if_from_a_fundus_camera(decoded.pixels, region, clipped=clipped)
+        return replace(decoded, pixels=pixels), region
+    if region is None and not example.other_kind:
+        raise TrainingError(f"{example.path}: {reader.program.not_located}")
+    return decoded, region or whole_frame(decoded.pixels)
+
+
+def open_fundus(example: Example) -> tuple[Decoded, Circle]:
+    decoded = open_example(example)
+    if (field := find_any_field(decoded.pixels)) is None:
+        raise TrainingError(f"{example.path}: No round fundus field was found.")
+    return decoded, field
 
 
 def _as_if_from_a_fundus_camera(

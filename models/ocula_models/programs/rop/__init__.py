@@ -47,9 +47,13 @@ ROP = Program(
     not_located="No round fundus field was found, so it was not analysed.",
     measure=measure,
     check_quality=check_quality,
-    reported_measures={"tortuosity": "Vessel tortuosity (1 is straight)"},
+    reported_measures={
+        "tortuosity": "Vessel tortuosity (1 is straight)",
+        "tortuosity_percentile": "Its percentile among normal infants",
+    },
     questions=(Question(FINDING, ("normal", "rop")), Question("severity", ("minor", "severe"), urgent=True)),
     wording={"normal": "No ROP seen", "rop": "ROP", "minor": "minor", "severe": "severe"},
+    limits="The model finds only what is in view, and a stage 1 or 2 ridge mostly lies in the periphery.",
     training_labels={
         "label": {
             "normal": NORMAL,
@@ -64,7 +68,11 @@ ROP = Program(
     },
     intake=(
         IntakeQuestion(
-            "treated", "Treated for ROP before", "The infant was treated for ROP before.", "treatment"
+            "treated",
+            "Treated for ROP before",
+            "The infant was treated for ROP before.",
+            "treatment",
+            lasts=True,
         ),
     ),
     form=Findings,

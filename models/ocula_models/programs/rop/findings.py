@@ -6,7 +6,8 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-UNKNOWN = "cannot-determine"
+from ocula_models.programs.forms import UNKNOWN
+
 Zone = Literal["I", "posterior-II", "II", "III", "vascularised", "cannot-determine"]
 Stage = Literal["0", "1", "2", "3", "4A", "4B", "5A", "5B", "5C", "cannot-determine"]
 Plus = Literal["none", "pre-plus", "plus", "cannot-determine"]

@@ -10,10 +10,12 @@ import cv2
 import numpy as np
 
 from ocula_models.imaging.arrays import Floats, Mask
+from ocula_models.imaging.blobs import strongest_blob
+from ocula_models.imaging.field import Circle
 from ocula_models.imaging.prepare import Square
 from ocula_models.imaging.vessels import tortuosity
 from ocula_models.programs.program import Measured
-from ocula_models.runtime.manifest import Measures
+from ocula_models.runtime.heads import Measures
 
 STRONGEST_SHARE = 0.003  # of the square: a ridge about a fifth of the field long
 MIN_DISC_SHARE = 0.0005
@@ -24,39 +26,38 @@ POSTERIOR_RADIUS = 0.35
 def measure(outputs: Mapping[str, Floats], square: Square) -> Measured:
     ridge = np.where(square.inside[2::4, 2::4] > 0, outputs["ridge"], np.float32(-20))
     strongest = round(STRONGEST_SHARE * ridge.size)
-    vessels = (outputs["vessels"] > 0).astype(np.uint8) & square.inside
-    disc = _disc_centre(outputs["disc"])
+    disc = strongest_blob(outputs["disc"], MIN_DISC_SHARE)
+    vessels = measure_vessels(outputs["vessels"], square, disc)
     measures = {
         "ridge": float(np.partition(ridge, -strongest, axis=None)[-strongest:].mean()),
-        "vessel_share": cv2.countNonZero(vessels) / max(1, cv2.countNonZero(square.inside)),
-        "disc_visible": float(disc is not None),
+        **vessels.measures,
         **_ridge_shape((ridge > 0).astype(np.uint8), disc),
     }
-    maps = {"ridge": np.logaddexp(0, ridge)}  # a probability would flatten the peak
-    if disc is not None and (winding := tortuosity(vessels & _ring(disc, len(vessels)))):
+    return Measured(measures, {"ridge": np.logaddexp(0, ridge), **vessels.maps})  # a probability has no peak
+
+
+def measure_vessels(logits: Floats, square: Square, disc: Circle | None) -> Measured:
+    vessels = (logits > 0).astype(np.uint8) & square.inside
+    measures = {
+        "vessel_share": cv2.countNonZero(vessels) / max(1, cv2.countNonZero(square.inside)),
+        "disc_visible": float(disc is not None),
+    }
+    maps = {}
+    if disc and (winding := tortuosity(vessels & _ring(disc, len(vessels)))):
         measures["tortuosity"], maps["tortuosity"] = winding
     return Measured(measures, maps)
 
 
-def _disc_centre(logits: Floats) -> Floats | None:
-    count, blobs, stats, centres = cv2.connectedComponentsWithStats((logits > 0).astype(np.uint8))
-    strongest = int(blobs.flat[logits.argmax()])
-    if count == 1 or stats[strongest, cv2.CC_STAT_AREA] < MIN_DISC_SHARE * logits.size:
-        return None
-    centre: Floats = (centres[strongest] + 0.5) / len(logits)
-    return centre
-
-
-def _ring(disc: Floats, size: int) -> Mask:
+def _ring(disc: Circle, size: int) -> Mask:
     """The posterior pole, where plus disease is judged, without the knot of vessels on the disc."""
     ring = np.zeros((size, size), np.uint8)
-    centre = (round(disc[0] * size), round(disc[1] * size))
+    centre = (round(disc.x * size), round(disc.y * size))
     cv2.circle(ring, centre, round(POSTERIOR_RADIUS * size), 1, cv2.FILLED)
     cv2.circle(ring, centre, round(DISC_RADIUS * size), 0, cv2.FILLED)
     return ring
 
 
-def _ridge_shape(ridge: Mask, disc: Floats | None) -> Measures:
+def _ridge_shape(ridge: Mask, disc: Circle | None) -> Measures:
     if not ridge.any():
         return {}
     size = len(ridge)
@@ -66,6 +67,6 @@ def _ridge_shape(ridge: Mask, disc: Floats | None) -> Measures:
         "ridge_width": 2 * float(np.sqrt(np.mean(half_widths**2))) / size,
     }
     if disc is not None:
-        distances = np.hypot(*((np.argwhere(ridge)[:, ::-1] + 0.5) / size - disc).T)
+        distances = np.hypot(*((np.argwhere(ridge)[:, ::-1] + 0.5) / size - (disc.x, disc.y)).T)
         shape["ridge_nearness"] = 1 - float(np.median(distances))
     return shape
