@@ -10,8 +10,9 @@ from ocula_backend.core import clock
 from ocula_backend.core.settings import Settings
 from ocula_backend.core.site import open_site
 from ocula_migrations import upgrade
-from ocula_models.programs.rop import ROP
+from ocula_models.programs import PROGRAMS
 from ocula_models.runtime.cascade import load_cascade
+from ocula_models.runtime.shelf import Shelf
 from tests.support.clinic import Clinic
 from tests.support.pictures import drawn_digests
 from tests.support.processes import Installation, postgres_server
@@ -25,8 +26,19 @@ for name in [name for name in os.environ if name.startswith("OCULA_") and not na
 
 
 @pytest.fixture(scope="session")
-def cascade():
-    return load_cascade(ROP)
+def shelf():
+    return Shelf(load_cascade)
+
+
+@pytest.fixture(scope="session")
+def cascade(shelf):
+    return shelf.get("rop")
+
+
+@pytest.fixture(scope="session")
+def exported(shelf):
+    """So that no server under test waits for an export."""
+    assert all(map(shelf.get, PROGRAMS))
 
 
 @pytest.fixture(scope="session")
@@ -53,13 +65,12 @@ def site(request, tmp_path):
 
 
 @pytest.fixture
-def clinic(site, cascade):
-    return Clinic(site, cascade)
+def clinic(site, shelf):
+    return Clinic(site, shelf)
 
 
 @pytest.fixture
-def installation(tmp_path, cascade):
-    """Asks for `cascade` so that the export is cached before any server waits for it."""
+def installation(tmp_path, exported):
     return Installation(tmp_path)
 
 

@@ -8,7 +8,10 @@ import typer
 
 from ocula.failing import explaining, fail
 
-ProgramName = Annotated[str, typer.Option("--program", metavar="P", help="The screening program: rop.")]
+ProgramName = Annotated[
+    str,
+    typer.Option("--program", metavar="P", help="rop, plus, pediatric-cataract, fundus-cataract or cornea."),
+]
 
 
 class Side(StrEnum):
@@ -69,13 +72,15 @@ def train(
     ],
     program: ProgramName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the bundle.")],
-    recipe: Annotated[str, typer.Option(metavar="R", help="heads, masks, or a TOML file.")] = "heads",
+    recipe: Annotated[
+        str, typer.Option(metavar="R", help="heads, full (for rop: masks), or a TOML file.")
+    ] = "heads",
     other: Annotated[
         list[str] | None, typer.Option(metavar="KIND=DATA", help="Pictures that the program must refuse.")
     ] = None,
     work: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Keep finished encoders here, so that a rerun carries on."),
+        typer.Option(metavar="DIR", help="Keep finished work here, so that a rerun carries on."),
     ] = None,
     notes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Markdown for the card: sources and limits.")

@@ -25,7 +25,8 @@ def describe(program: Program, result: VisitResult) -> str:
     lines += [f"Rejected: {each.name}. {each.problem}" for each in result.rejected]
     # A file's name must not steer the terminal.
     return "\n".join(
-        "".join(char if char.isprintable() else "?" for char in line) for line in [*lines, NOTICE]
+        "".join(char if char.isprintable() else "?" for char in line)
+        for line in [*lines, program.limits, NOTICE]
     )
 
 
@@ -42,6 +43,7 @@ def _case(program: Program, case: CaseResult) -> list[str]:
             f"  {name}: {grade.value} ({case.evidence.get(name, 'not asked')})"
             for name, grade in case.grades.items()
         ]
+        lines += [f"  {program.reported_measures[name]}: {value:g}" for name, value in case.measures.items()]
     for position, image in enumerate(case.images):
         note = image.problem or ("decided the finding" if position == case.decided_by else "used")
         lines.append(f"  {image.name}: {note}")

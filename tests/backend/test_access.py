@@ -126,6 +126,8 @@ def test_every_route_that_names_a_record_hides_it_from_other_hospitals_and_stran
             for path in (record, f"{record}?wait=5", f"/photographs/{photograph}/original")
         ],
         (script, "POST", f"/api/v1{record}/eyes", {"json": {"photographs": [photograph], "eye": "left"}}),
+        (script, "POST", f"/api/v1{record}/region", {"json": {"photograph": photograph, "region": None}}),
+        (page, "POST", f"{record}/region", {"data": {"photograph": photograph, "automatic": "yes"}}),
         (script, "POST", f"/api/v1{record}/patient", {"json": {"patient_id": "1"}}),
         (script, "POST", f"/api/v1{record}/reports", {"json": {"revisions": {}, "findings": {}}}),
     ]

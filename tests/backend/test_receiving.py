@@ -160,9 +160,9 @@ def test_a_refusal_is_a_problem_document_that_names_its_cause_and_keeps_nothing(
     assert (clinic.api.get("/api/v1/screenings").json()["items"], stored_files(clinic.site)) == ([], [])
 
 
-def test_limits(site, cascade):
+def test_limits(site, shelf):
     site.settings.max_files, site.settings.max_file_mib, site.settings.max_screening_mib = 2, 1, 3
-    clinic, padded = Clinic(site, cascade), blank() + bytes(1 << 20)
+    clinic, padded = Clinic(site, shelf), blank() + bytes(1 << 20)
     assert "limit of 1 MiB" in clinic.post(right=[blank(), padded]).json()["rejected"][0]["problem"]
     for files, cause in (([blank()] * 3, "2 files"), ([blank()] * 9, "2 files"), ([padded * 2] * 2, "3 MiB")):
         response = clinic.post(right=files)

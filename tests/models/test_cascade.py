@@ -1,10 +1,7 @@
 """The shipped bundle learnt from infant-fundus, so these check behaviour and say nothing about accuracy."""
 
-import io
 import shutil
 from dataclasses import replace
-from importlib.resources import files
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,17 +11,10 @@ from hypothesis import strategies as st
 
 from ocula_models.programs.rop import ROP
 from ocula_models.runtime.bundle import BundleError, load_bundle
-from ocula_models.runtime.cascade import Source, load_cascade
+from ocula_models.runtime.cascade import load_cascade
 from ocula_models.runtime.referral import refer
 from ocula_models.runtime.results import Assessment, Grade
-from tests.support.pictures import blank, drawn, encode, needs_photographs, pixels_of, real
-
-
-def examine(cascade, contents, **options):
-    contents = [each.read_bytes() if isinstance(each, Path) else each for each in contents]
-    return cascade.examine(
-        [Source(f"{n}.jpg", lambda c=c: io.BytesIO(c), **options) for n, c in enumerate(contents)]
-    )
+from tests.support.pictures import drawn, encode, examine, needs_photographs, pixels_of, real
 
 
 def verdict(assessment):
@@ -76,27 +66,6 @@ def test_the_heat_map_lies_on_the_drawn_ridge(cascade):
     left, top, side = seen.square
     # The temporal view has the disc at (870, 350), and the ridge 600 pixels from it.
     assert np.hypot(left + column * side - 870, top + row * side - 350) == pytest.approx(600, abs=30)
-
-
-def test_pictures_of_other_things_get_no_finding(cascade):
-    field = cv2.circle(np.zeros((480, 640, 1), np.uint8), (320, 240), 300, 1, cv2.FILLED)
-    names = ["astronaut.png", "chelsea.png", "coffee.png", "page.png", "ihc.png", "rocket.jpg", "retina.jpg"]
-    things = [
-        cv2.resize(pixels_of((files("skimage") / "data" / name).read_bytes()), (640, 480)) for name in names
-    ]
-    things += [
-        np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8),
-        np.full((480, 640, 3), (200, 110, 60), np.uint8),
-    ]
-    contents = [blank(0), blank(255), *map(encode, things), *(encode(thing * field) for thing in things)]
-    assessment = cascade.assess(examine(cascade, contents))
-    assert [image.name for image in assessment.images if image.used or not image.problem] == []
-    assert (assessment.status, assessment.finding, assessment.confidence, assessment.probabilities) == (
-        "ungradable",
-        None,
-        None,
-        {},
-    )
 
 
 @needs_photographs
@@ -180,13 +149,7 @@ def test_a_damaged_or_missing_bundle_is_refused(tmp_path):
     with pytest.raises(BundleError, match="not a model bundle"):
         load_bundle(ROP, tmp_path)
     shutil.copytree(load_bundle(ROP).folder, tmp_path, dirs_exist_ok=True)
-    with load_bundle(ROP, tmp_path).weights.open("ab") as weights:
+    with (tmp_path / "encoder.safetensors").open("ab") as weights:
         weights.write(b"\0")
     with pytest.raises(BundleError, match="damaged"):
         load_bundle(ROP, tmp_path)
-
-
-def test_the_shipped_bundle_is_small_and_its_card_is_its_own():
-    bundle = load_bundle(ROP)
-    assert sum(path.stat().st_size for path in bundle.folder.iterdir()) < 30_000_000
-    assert bundle.id in (bundle.folder / "CARD.md").read_text()

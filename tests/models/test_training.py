@@ -1,4 +1,6 @@
 import csv
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,19 +9,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocula_models.evaluation.statistics import Proportion, calibration_error, sensitivity_at
+from ocula_models.imaging.field import Circle
+from ocula_models.programs import PROGRAMS
+from ocula_models.programs.plus import PLUS
+from ocula_models.programs.program import Quality
 from ocula_models.programs.rop import ROP
 from ocula_models.runtime.bundle import load_bundle
+from ocula_models.runtime.heads import Signs
+from ocula_models.runtime.reader import Encoded
 from ocula_models.training.dataset import load_dataset
 from ocula_models.training.examples import Example, read_examples
+from ocula_models.training.locator import fit_locator
 from ocula_models.training.questions import fit_question
-from ocula_models.training.recipe import TrainingError, load_recipe
+from ocula_models.training.recipe import RECIPES, TrainingError, load_recipe
 from ocula_models.training.scoring import Scored
 from ocula_models.training.split import assign_folds
 from ocula_models.training.train import train
 from ocula_models.training.validation import cross_validate, judge_evidence
-from tests.support.pictures import DATA, needs_photographs
+from tests.support.pictures import DATA, needs_photographs, rows
 
 RECIPE = load_recipe("rop", "heads")
+LINEAR = load_recipe("cornea", "heads")
 FINDING = ROP.questions[0]
 
 
@@ -75,6 +85,8 @@ def test_a_table_reads_the_same_however_it_was_saved(folder, text):
         ("file,patient,label\nc.jpg,1,rop", "line 2: the file 'c.jpg' does not exist"),
         ("file,patient,label\na.jpg,1,mild", "line 2: the label 'mild' is none of"),
         ("file,patient,label\na.jpg,,rop", "line 2: the patient"),
+        ("file,patient,label,lens_box\na.jpg,1,rop,9 9 1 1", "line 2: the lens box"),
+        ("file,patient,label,cropped\na.jpg,1,rop,maybe", "yes or no"),
         ("file,patient,label,stage\na.jpg,1,normal,3", "contradicts"),
         ("file,patient,group,label\na.jpg,1,2,rop", "more than one column"),
     ],
@@ -106,69 +118,156 @@ def test_a_group_stays_in_one_fold_whatever_the_order_of_rows(rows, random):
     assert len(folds) == len({each.group for each in examples})
 
 
+def scored(number, label, measures, embedding=(0,), **more):
+    encoded = Encoded(measures, np.array(embedding, float), {}, Circle(0, 0, 1), np.zeros(1), Quality())
+    return Scored(example(number, number, label, fold=number % 5, **more), encoded)
+
+
 def measured(separation, count=100, **more):
     rng = np.random.default_rng(0)
+    values = rng.normal(np.arange(count) % 2 * separation)
     return [
-        Scored(
-            example(n, n, FINDING.labels[n % 2], fold=n % 5, **more),
-            {"ridge": rng.normal(n % 2 * separation)},
-            np.zeros(1),
-            True,
-            {},
-        )
-        for n in range(count)
+        scored(n, FINDING.labels[n % 2], {"ridge": value}, [value, *rng.normal(size=5)], **more)
+        for n, value in enumerate(values)
     ]
+
+
+def predictions(photographs, recipe=RECIPE):
+    return cross_validate(FINDING, recipe, [photographs], [0], frozenset()).photographs
 
 
 def test_a_measure_that_could_not_be_taken_is_no_sign_of_disease():
-    truth = np.arange(60) >= 30
-    measures = [
-        {"ridge": 0.0} if diseased else {"ridge": 0.0, "tortuosity": 1 + n / 1000}
-        for n, diseased in enumerate(truth)
-    ]
-    fitted = fit_question(FINDING, RECIPE.questions["finding"], measures, truth, 0)
-    assert fitted.probability({"ridge": 0}) <= fitted.probability({"ridge": 0, "tortuosity": 1})
+    photographs = [scored(n, "normal", {"ridge": 0.0, "tortuosity": 1 + n / 1000}) for n in range(30)]
+    photographs += [scored(n, "rop", {"ridge": 0.0}) for n in range(30, 60)]
+    fitted = fit_question(FINDING, RECIPE.questions["finding"], photographs, 0)
+    absent, lowest = (
+        [Signs(measures, np.zeros(1))] for measures in ({"ridge": 0}, {"ridge": 0, "tortuosity": 1})
+    )
+    assert fitted.probability(absent) <= fitted.probability(lowest)
 
 
-def test_a_folds_labels_play_no_part_in_its_own_predictions():
-    scored = measured(2)
+@pytest.mark.parametrize("recipe", [RECIPE, LINEAR], ids=["measures", "linear"])
+def test_a_folds_labels_play_no_part_in_its_own_predictions(recipe):
+    photographs = measured(2)
     flipped = [
-        Scored(example(n, n, FINDING.labels[1 - n % 2]), each.measures, each.embedding, True, {})
-        if n % 5 == 0
-        else each
-        for n, each in enumerate(scored)
+        replace(each, example=example(n, n, FINDING.labels[1 - n % 2])) if n % 5 == 0 else each
+        for n, each in enumerate(photographs)
     ]
     first, second = (
-        cross_validate(FINDING, RECIPE, each, frozenset()).photographs[:20] for each in (scored, flipped)
+        [(each.probability, each.found) for each in predictions(labelled, recipe)[:20]]
+        for labelled in (photographs, flipped)
     )
-    assert [(each.probability, each.found) for each in first] == [
-        (each.probability, each.found) for each in second
-    ]
+    assert first == second
+
+
+def test_a_linear_head_that_learnt_noise_is_not_confident():
+    rng = np.random.default_rng(0)
+    photographs = [scored(n, FINDING.labels[n % 2], {}, rng.normal(size=300)) for n in range(100)]
+    assert all(0.1 < each.probability < 0.9 for each in predictions(photographs, LINEAR))
+
+
+def test_a_reference_question_needs_no_diseased_photograph():
+    photographs = [scored(n, "no-plus", {"tortuosity": 1 + n / 1000}) for n in range(101)]
+    fitted = fit_question(
+        PLUS.questions[0], load_recipe("plus", "heads").questions["finding"], photographs, 0
+    )
+    assert [fitted.probability([photographs[n].encoded]) for n in (50, 95)] == pytest.approx([0.05, 0.5])
 
 
 @pytest.mark.parametrize(
-    ("scored", "evidence"),
+    ("photographs", "evidence"),
     [
         (measured(4), "measured"),
         (measured(1), "provisional"),
         (measured(4, count=58), "provisional"),
         (measured(4, columns={"ungrouped": "yes"}), "provisional"),
-        (measured(4, columns={"label_source": "model"}), "provisional"),
+        (measured(4, model_labelled={"finding"}), "provisional"),
     ],
 )
-def test_measured_takes_accuracy_numbers_groups_and_peoples_labels(scored, evidence):
-    assert judge_evidence(cross_validate(FINDING, RECIPE, scored, frozenset()).photographs) == evidence
+def test_measured_takes_accuracy_numbers_groups_and_peoples_labels(photographs, evidence):
+    assert judge_evidence(FINDING, predictions(photographs)) == evidence
+
+
+@pytest.mark.parametrize(
+    ("columns", "values", "model_labelled"),
+    [
+        ("area,density,density_source", "limited,dense,Model", {"density"}),
+        ("area,density,label_source", "limited,dense,model-labelled", {"finding", "area", "density"}),
+        ("area,density", "limited,dense", set()),
+    ],
+)
+def test_each_question_knows_whether_a_person_answered_it(folder, columns, values, model_labelled):
+    (folder / "t.csv").write_text(f"file,patient,{columns}\na.jpg,1,{values}")
+    (only,) = read_examples(folder / "t.csv", PROGRAMS["pediatric-cataract"].training_labels)
+    assert only.model_labelled == model_labelled
+
+
+@pytest.mark.parametrize(
+    ("score", "answers"),
+    [
+        ("1,5", ("normal", "mild")),
+        ("4.99", ("cataract", "mild")),
+        ("5.0", ("cataract", "moderate-severe")),
+        ("11", None),
+        ("nan", None),
+    ],
+)
+def test_a_score_becomes_answers(folder, score, answers):
+    (folder / "t.csv").write_text(f"file;patient;score\na.jpg;1;{score}")
+    with nullcontext() if answers else pytest.raises(TrainingError, match="a number from 0 to 10"):
+        (only,) = read_examples(folder / "t.csv", PROGRAMS["fundus-cataract"].training_labels)
+        assert tuple(only.answers.values()) == answers
+
+
+@needs_photographs
+def test_labels_for_one_grade_retrain_it_and_keep_the_rest(installation, tmp_path):
+    table = "\n".join(
+        f"{DATA / 'lens-area' / row['file']},{row['group']},{row['area']}" for row in rows("lens-area")[:30]
+    )
+    (tmp_path / "areas.csv").write_text(f"file,patient,area\n{table}")
+    (tmp_path / "quick.toml").write_text('extends = "heads"\nvariations = 0')
+    options = (
+        "--program",
+        "pediatric-cataract",
+        "--recipe",
+        tmp_path / "quick.toml",
+        "--out",
+        tmp_path / "out",
+    )
+    installation.run("train", *options, tmp_path / "areas.csv")
+    ours, shipped = (
+        load_bundle(PROGRAMS["pediatric-cataract"], each).manifest for each in (tmp_path / "out", None)
+    )
+    assert [name for name, each in ours.questions.items() if each.head != shipped.questions[name].head] == [
+        "area"
+    ]
+    assert {each.evidence for each in ours.questions.values()} == {"provisional"}
+
+
+@pytest.mark.parametrize("finds", ["front", "disc"])
+@needs_photographs
+def test_a_locator_learns_from_the_committed_tables(tmp_path, finds):
+    program, table = {"front": ("pediatric-cataract", "lens-adult.csv"), "disc": ("plus", "adult-discs.csv")}[
+        finds
+    ]
+    for path in (*DATA.iterdir(), RECIPES.parent / "labels" / table):
+        (tmp_path / path.name).symlink_to(path)
+    recipe, losses = load_recipe(program, "full").locator, []
+    brief = recipe.model_copy(
+        update={"schedule": recipe.schedule.model_copy(update={"steps": 24, "batch": 4})}
+    )
+    fit_locator(read_examples(tmp_path / table, {})[:8], brief, 0, lambda step, loss: losses.append(loss))
+    assert np.mean(losses[-6:]) < np.mean(losses[:6])
 
 
 @pytest.fixture
 def small_table(tmp_path):
-    with (DATA / "infant-fundus/labels.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["camera"] == "retcam" and row["label"]]
-    rows = list({row["group"]: row for row in reversed(rows)}.values())
+    labelled = [row for row in rows("infant-fundus") if row["camera"] == "retcam" and row["label"]]
+    chosen = list({row["group"]: row for row in reversed(labelled)}.values())
     with (tmp_path / "labels.csv").open("w") as file:
-        table = csv.DictWriter(file, list(rows[0]))
+        table = csv.DictWriter(file, list(chosen[0]))
         table.writeheader()
-        table.writerows(rows)
+        table.writerows(chosen)
     for name in ("images", "masks"):
         (tmp_path / name).symlink_to(DATA / "infant-fundus" / name)
     return tmp_path / "labels.csv"

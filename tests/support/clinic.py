@@ -5,7 +5,7 @@ import re
 from fastapi.testclient import TestClient
 
 from ocula_backend.accounts import credentials
-from ocula_backend.accounts.hospitals import NewHospital, add_hospital, get_hospital
+from ocula_backend.accounts.hospitals import NewHospital, add_hospital, find_hospital, get_hospital
 from ocula_backend.accounts.tables import Purpose, Role
 from ocula_backend.accounts.users import NewUser, grant
 from ocula_backend.core import jobs
@@ -27,15 +27,17 @@ def multipart(**fields):
 
 
 class Clinic:
-    def __init__(self, site, cascade):
+    def __init__(self, site, shelf):
         self.site, self.app = site, create_app(site)
-        self.lane = AnalysisLane(site, {"rop": cascade}).handlers
+        self.lane = AnalysisLane(site, shelf).handlers
         self.add_hospital("North")
         self.api = self.token()
 
     def add_hospital(self, name, time_zone="UTC"):
         with self.site.db.write() as session:
-            add_hospital(session, new=NewHospital(hospital=name, time_zone=time_zone), actor="test")
+            find_hospital(session, name) or add_hospital(
+                session, new=NewHospital(hospital=name, time_zone=time_zone), actor="test"
+            )
 
     def token(self, *roles, hospital="North"):
         """A system's token, or with roles, a person's."""

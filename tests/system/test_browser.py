@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from ocula_models.runtime.cascade import Source
 from tests.support.clinic import multipart
-from tests.support.pictures import DATA, blank, drawn, real
+from tests.support.pictures import DATA, blank, drawn, needs_photographs, real
 from tests.support.processes import require
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -62,6 +62,17 @@ def visit(cascade):
 def fill(page, values):
     for label, value in values.items():
         page.get_by_label(re.compile(f"^\\s*{label}")).fill(value)
+
+
+def sign_in(installation, page):
+    link = installation.run(
+        "users", "add", "c@north.example", "--name", "C", "--hospital", "North", "--role", "clinician"
+    )
+    page.goto(link.stdout.strip())
+    look(page, "invitation")
+    fill(page, {"Password": PASSWORD})
+    page.keyboard.press("Enter")
+    page.get_by_role("heading", name="Worklist").wait_for()
 
 
 def test_from_the_first_start_to_a_signed_report(installation, page, cascade):
@@ -131,14 +142,7 @@ def test_from_the_first_start_to_a_signed_report(installation, page, cascade):
 def test_an_answer_that_arrives_while_the_signer_writes_is_not_taken_as_seen(installation, page):
     api = installation.api()
     with installation.serve() as server:
-        link = installation.run(
-            "users", "add", "c@north.example", "--name", "C", "--hospital", "North", "--role", "clinician"
-        )
-        page.goto(link.stdout.strip())
-        look(page, "invitation")
-        fill(page, {"Password": PASSWORD})
-        page.keyboard.press("Enter")
-        page.get_by_role("heading", name="Worklist").wait_for()
+        sign_in(installation, page)
         (worker,) = psutil.Process(server.pid).children()
         worker.suspend()
         try:
@@ -158,3 +162,81 @@ def test_an_answer_that_arrives_while_the_signer_writes_is_not_taken_as_seen(ins
         look(page, "ungradable")
         page.get_by_role("button", name="I have seen it").click()
         expect(page.locator("[name='seen.right']")).to_have_value("yes")
+
+
+@needs_photographs
+def test_the_other_programs_from_upload_to_signature(installation, page):
+    installation.api()
+    right, left = (page.get_by_role("region", name=name) for name in ("Right (OD)", "Left (OS)"))
+    right_form, left_form = (page.get_by_role("group", name=name) for name in ("Right (OD)", "Left (OS)"))
+
+    def send(program, photographs, *ticked):
+        page.goto(patient)
+        page.get_by_label("Program").select_option("rop")
+        page.get_by_label("Treated for ROP").first.check()  # which must not be sent for another program
+        page.get_by_label("Program").select_option(program)
+        for tray, path in zip((right, left), photographs, strict=True):
+            tray.locator("input").set_input_files(path)
+        for question in ticked:
+            page.get_by_label(question).check()
+        look(page, f"{program}-upload")
+        page.get_by_role("button", name="Send for analysis").click()
+        expect(page.get_by_role("status")).to_contain_text("Preliminary")
+
+    def sign(program, findings):
+        look(page, program)
+        page.get_by_role("button", name="Sign as").click()
+        expect(page.locator(".signed .finding")).to_have_text(findings)
+        look(page, f"{program}-signed")
+
+    with installation.serve():
+        sign_in(installation, page)
+        page.get_by_role("link", name="New screening").click()
+        fill(page, {r"Record number\s*$": "7", "Name": "Invented Child", "Date of birth": "2026-01-05"})
+        page.get_by_role("button", name="Add patient").click()
+        page.get_by_label("Program").wait_for()
+        patient = page.url
+
+        send("pediatric-cataract", [real("lens-photos")[n] for n in (13, 5)])
+        right.get_by_role("button", name="Move the circle").click()
+        circle = right.locator(".region circle").first
+        box, before = circle.bounding_box(), float(circle.get_attribute("cx"))
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.mouse.down()
+        page.mouse.move(box["x"] + box["width"] / 2 + 10, box["y"] + box["height"] / 2)
+        page.mouse.up()
+        page.keyboard.press("ArrowUp")
+        placed = circle.get_attribute("cx")
+        assert float(placed) > before
+        look(page, "moving")
+        right.get_by_role("button", name="Analyse again").click()
+        expect(right.get_by_text("Circle placed by a person")).to_be_visible()
+        expect(page.get_by_role("status")).to_contain_text("Preliminary")
+        expect(circle).to_have_attribute("cx", placed)
+        expect(right_form.get_by_label("Dense", exact=True)).to_be_hidden()
+        for form in (right_form, left_form):
+            form.get_by_role("button", name="Adopt").click()
+        expect(page.locator("#proposal")).to_contain_text("pediatric ophthalmologist")
+        sign("pediatric-cataract", [re.compile("Cataract, .*dense, central"), "No cataract seen"])
+
+        send("cornea", [real("cornea")[85], real("cornea", label="normal")[0]], "An eye hurts")
+        for form, pain in ((right_form, "Yes"), (left_form, "No")):
+            form.get_by_role("button", name="Adopt").click()
+            form.get_by_label(pain, exact=True).first.check()
+        sign("cornea", ["Abnormal cornea, keratitis", "Normal cornea"])
+
+        send("fundus-cataract", [real("cataract-severity", score="7.0")[0], real("adult-fundus")[0]])
+        for form in (right_form, left_form):
+            form.get_by_role("button", name="Adopt").click()
+        right_form.locator("summary").click()
+        right_form.get_by_label("Best-corrected acuity").fill("6/60")
+        sign("fundus-cataract", ["Cataract, moderate to severe", "No cataract seen"])
+
+        send("plus", [real("infant-plus", label="plus")[0], DATA / "phone-fundus/0004.jpg"])
+        with page.expect_response(re.compile("/enhanced")):
+            left.get_by_label("Enhanced").check()
+        right_form.get_by_role("button", name="Adopt").click()
+        for form, options in ((right_form, ("II", "3")), (left_form, ("II", "0", "None"))):
+            for option in options:
+                form.get_by_label(option, exact=True).first.check()
+        sign("plus", ["Plus disease", "No plus disease"])

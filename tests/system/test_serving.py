@@ -35,7 +35,7 @@ def test_the_embedded_worker_is_restarted_and_ends_with_its_parent(installation)
     assert stat.S_IMODE((installation.folder / "data").stat().st_mode) == 0o700
 
 
-def test_a_whole_screening_on_postgresql_redis_and_celery(tmp_path, postgres_url, cascade):
+def test_a_whole_screening_on_postgresql_redis_and_celery(tmp_path, postgres_url, exported):
     port = free_port()
     cluster = Installation(
         tmp_path, OCULA_DATABASE_URL=postgres_url, OCULA_BROKER_URL=f"redis://127.0.0.1:{port}/0"

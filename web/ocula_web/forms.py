@@ -17,6 +17,7 @@ class FormField:
     kind: str  # "choice", or an HTML input type
     options: tuple[str, ...]
     required: bool
+    grade: bool  # needed once disease is found
 
 
 @cache
@@ -34,6 +35,7 @@ def form_fields(form: type[BaseModel], also_required: tuple[str, ...] = ()) -> l
                 kind,
                 tuple(shape.get("enum", ())),
                 name in (*schema["required"], *also_required),
+                described.get("grade", False),
             )
         )
     return fields
@@ -42,7 +44,8 @@ def form_fields(form: type[BaseModel], also_required: tuple[str, ...] = ()) -> l
 def spoken(value: object) -> str:
     """A stored value as a reader would write it."""
     text = str(value).replace("cannot-", "cannot ").replace("posterior-", "posterior ")
-    return text[:1].upper() + text[1:]
+    text = text.replace("moderate-", "moderate to ")
+    return text if text == "logMAR" else text[:1].upper() + text[1:]
 
 
 def by_eye(fields: Mapping[str, str]) -> dict[str, dict[str, str]]:

@@ -12,9 +12,10 @@ from ocula_backend.accounts.access import Permission
 from ocula_backend.core import clock
 from ocula_backend.core.errors import RefusalError
 from ocula_backend.screenings.cases import model_results
-from ocula_backend.workflows.correct import SET_ASIDE
+from ocula_backend.workflows.correct import SET_ASIDE, radius_limits
 from ocula_backend.workflows.state import Urgency
 from ocula_models.programs import PROGRAMS
+from ocula_models.programs.forms import AGE
 from ocula_models.runtime.results import EYE_NAMES, NOTICE, percent
 from ocula_web.forms import form_fields, spoken
 from ocula_web.sessions import csrf_token
@@ -59,6 +60,8 @@ templates.globals |= {
     "SET_ASIDE": SET_ASIDE,
     "model_results": model_results,
     "form_fields": form_fields,
+    "radius_limits": radius_limits,
+    "AGE": AGE,
 }
 
 

@@ -37,7 +37,7 @@ def run_worker(site: Site) -> None:
     from ocula_worker.worker import Worker  # the web process imports this module too, and loads no models
 
     name = f"{socket.gethostname()}:{os.getpid()}"
-    # Models load before Celery starts and nothing forks, so no start-up timeout or CUDA context is at stake.
+    # Models load on their own thread and nothing forks, so no timeout or CUDA context is at stake.
     worker = Worker(site, name)
     app = make_app(site.settings)
 

@@ -7,7 +7,6 @@ import sys
 from ocula_backend.core.logs import configure_logging
 from ocula_backend.core.settings import Settings
 from ocula_backend.core.site import open_site
-from ocula_models.runtime.bundle import BundleError
 from ocula_worker.embedded import NAME
 from ocula_worker.nudger import Nudger
 from ocula_worker.worker import Worker
@@ -16,10 +15,7 @@ from ocula_worker.worker import Worker
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends us
     configure_logging()
-    try:
-        worker = Worker(open_site(Settings.model_validate_json(sys.stdin.buffer.readline())), NAME)
-    except BundleError as error:
-        sys.exit(f"The worker cannot start: {error}")
+    worker = Worker(open_site(Settings.model_validate_json(sys.stdin.buffer.readline())), NAME)
     worker.start()
     nudge = Nudger(worker.drain)  # on another thread, so that the end of the input is seen at once
     for _ in sys.stdin.buffer:

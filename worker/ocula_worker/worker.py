@@ -5,7 +5,9 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -14,6 +16,7 @@ from ocula_backend.core.site import Site
 from ocula_backend.workflows.analyse import AnalysisLane
 from ocula_models.programs import PROGRAMS
 from ocula_models.runtime.cascade import load_cascade
+from ocula_models.runtime.shelf import Shelf
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +25,8 @@ class Worker:
     def __init__(self, site: Site, name: str) -> None:
         self._site, self._name = site, name
         settings = site.settings
-        cascades = {
-            name: load_cascade(program, engine=settings.engine, limits=settings.file_limits)
-            for name, program in PROGRAMS.items()
-        }
-        self._lane = AnalysisLane(site, cascades).handlers
+        self._shelf = Shelf(partial(load_cascade, engine=settings.engine, limits=settings.file_limits))
+        self._lane = AnalysisLane(site, self._shelf).handlers
         self._one_job_at_a_time = threading.Lock()
         self._progressed_at = time.monotonic()
 
@@ -34,8 +34,17 @@ class Worker:
         """The sweep finds every job sooner or later; a nudge to `drain` only makes it sooner."""
         lease = self._site.settings.lease_seconds
         threading.Thread(target=_forever, args=(self.drain, lease / 10), daemon=True).start()
-        threading.Thread(target=_forever, args=(self._beat, lease / 4), daemon=True).start()
+        threading.Thread(target=self._get_ready, daemon=True).start()
+
+    def _get_ready(self) -> None:
+        """A job does not wait for the other programs' models, but the worker is ready only with them all."""
+        with ThreadPoolExecutor(2) as pool:  # an export holds PyTorch in memory
+            loaded = list(pool.map(self._shelf.get, PROGRAMS))
+        if not any(loaded):
+            log.error("The worker cannot start: no program has a model")
+            os._exit(1)
         log.info("Worker %s is ready", self._name)
+        _forever(self._beat, self._site.settings.lease_seconds / 4)
 
     def drain(self) -> None:
         with self._one_job_at_a_time:

@@ -19,7 +19,7 @@ class Permission(StrEnum):
 
     VIEW = "see patients"
     UPLOAD = "add patients and photographs"
-    SORT = "assign photographs to an eye"
+    SORT = "assign photographs to an eye or move their region"
     IDENTIFY = "decide whose photographs these are"
     SIGN = "sign reports"
     REVIEW = "read as an expert"

@@ -9,7 +9,9 @@ from sqlalchemy.orm import Session
 from ocula_backend.reports.report import Report, versions
 from ocula_backend.screenings.cases import model_results
 from ocula_backend.screenings.tables import Case, Screening, Status
+from ocula_models.imaging.field import Circle
 from ocula_models.imaging.sides import Eye
+from ocula_models.programs import get_program
 from ocula_models.runtime.results import CaseResult, Grade, Rejected, Unassigned
 
 
@@ -23,6 +25,8 @@ class PhotographDocument(BaseModel):
     name: str
     eye: Eye | None
     heat_map: tuple[float, float, float] | None  # left, top and side of the map in the upright original
+    region: Circle | None  # of interest, in the upright original
+    region_placed: bool  # by a person
 
 
 class ScreeningDocument(BaseModel):
@@ -34,6 +38,7 @@ class ScreeningDocument(BaseModel):
     received_at: datetime
     held_reason: str | None
     intake: list[str]
+    limits: str  # of the program's model
     cases: list[CaseDocument]
     unassigned: list[Unassigned]
     rejected: list[Rejected]
@@ -66,6 +71,7 @@ def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
         received_at=screening.received_at,
         held_reason=screening.held_reason,
         intake=screening.intake,
+        limits=get_program(screening.program).limits,
         cases=[case for case in cases if case],
         unassigned=[Unassigned(name=each.name) for each in screening.unassigned],
         rejected=[Rejected(name=each.name, problem=str(each.problem)) for each in screening.rejected],
@@ -75,6 +81,8 @@ def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
                 name=each.name,
                 eye=each.eye,
                 heat_map=seen["square"] if (seen := screening.analysed(each)).get("heat_map") else None,
+                region=screening.region_of(each),
+                region_placed=each.region is not None,
             )
             for each in screening.photographs
             if each.media_type

@@ -2,17 +2,18 @@
 
 from typing import Literal
 
-from fastapi.responses import StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 
 from ocula_backend.accounts.access import Principal, fetch
 from ocula_backend.core.errors import NotFoundError
 from ocula_backend.core.site import Site
+from ocula_backend.screenings.enhanced import enhanced_view
 from ocula_backend.screenings.tables import Photograph, Screening
 
-View = Literal["original", "preview", "heat-map"]
+View = Literal["original", "preview", "heat-map", "enhanced"]
 
 
-def image_response(site: Site, principal: Principal, photograph_id: str, view: View) -> StreamingResponse:
+def image_response(site: Site, principal: Principal, photograph_id: str, view: View) -> Response:
     with site.db.read() as session:
         photograph = fetch(session, principal, Photograph, photograph_id)
         if view == "original":
@@ -22,6 +23,8 @@ def image_response(site: Site, principal: Principal, photograph_id: str, view: V
         else:
             screening = fetch(session, principal, Screening, photograph.screening_id)
             key, media_type = screening.analysed(photograph).get("heat_map"), "image/png"
+    if view == "enhanced":
+        return Response(enhanced_view(site, screening, photograph), media_type="image/jpeg")
     if not key:
         raise NotFoundError(f"This photograph has no {view}.")
     if view == "original":  # previews and maps are covered by the entry for viewing their screening

@@ -16,7 +16,7 @@ from ocula_backend.core.errors import NotFoundError, parse
 from ocula_backend.core.site import Site
 from ocula_backend.screenings import lists
 from ocula_backend.screenings.tables import Screening
-from ocula_backend.workflows.correct import Release, Side, assign_eye, settle_patient
+from ocula_backend.workflows.correct import Placement, Release, Side, assign_eye, place_region, settle_patient
 from ocula_backend.workflows.sign import Signature, sign
 from ocula_models.programs import UnknownProgramError, get_program
 from ocula_models.programs.program import Plan
@@ -80,6 +80,14 @@ def assign_eyes(
             photograph_ids=assignment.photographs,
             side=assignment.eye,
         )
+        return documents(session, [screening])[0]
+
+
+@router.post("/screenings/{screening_id}/region")
+def move_region(screening_id: str, placement: Placement, site: ThisSite, caller: Caller) -> ScreeningDocument:
+    """Place the circle around a lens or a cornea. That eye is analysed again."""
+    with site.db.write() as session:
+        screening = place_region(session, principal=caller, screening_id=screening_id, placement=placement)
         return documents(session, [screening])[0]
 
 

@@ -12,6 +12,7 @@ from ocula_backend.reports.report import NextStep
 from ocula_backend.screenings.tables import Screening
 from ocula_models.imaging.sides import EYES
 from ocula_models.programs import get_program
+from ocula_models.programs.forms import AGE
 from ocula_models.programs.program import Plan
 
 
@@ -20,8 +21,11 @@ def parse_findings(screening: Screening, findings: Mapping[Any, Mapping[str, Any
     if extra := sorted(findings.keys() - screening.revisions.keys()):
         raise InvalidError(f"findings: The {extra[0]} eye was not imaged.")
     program = get_program(screening.program)
+    born = screening.patient.birth_date if screening.patient else None
+    known = {AGE: (screening.captured_on - born).days} if born and AGE in program.form.model_fields else {}
     parsed: dict[str, BaseModel] = {
-        eye: parse(program.form, findings.get(eye, {}), prefix=eye) for eye in screening.revisions
+        eye: parse(program.form, {**findings.get(eye, {}), **known}, prefix=eye)
+        for eye in screening.revisions
     }
     today = screening.hospital.date_of(clock.now())
     faults = [
@@ -51,7 +55,7 @@ def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep
         None if first.due_within_days is None else screening.captured_on + timedelta(first.due_within_days)
     )
     # A retake of one eye must not hide the treatment of the other.
-    both = second.urgent and second.action != first.action
+    both = (second.urgent or second.refers) and second.action != first.action
     action = "; ".join(f"{plan.action} ({eye} eye)" for eye, plan in plans.items()) if both else first.action
     return NextStep(
         action=action, due_on=due_on, proposed_on=due_on, urgent=first.urgent or second.urgent, plans=plans

@@ -13,6 +13,7 @@ from ocula_models.runtime.results import CaseResult
 ANALYSE = "analyse"
 PREVIEW = "preview"
 SIGNED_OTHERWISE = "The eye looks normal, but a person signed it as diseased before its photographs changed."
+CIRCLE_MOVED = "The eye looks normal, but within a circle that a person placed."
 
 
 def revise(session: Session, screening: Screening, eye: Eye, *, signed_diseased: bool = False) -> None:
@@ -38,7 +39,9 @@ def model_results(screening: Screening) -> dict[Eye, CaseResult]:
             eye=case.eye,
             unread_photographs=unread,
             intake=screening.intake,
-            doubts=[UNDER_BOTH_EYES] * bool(right & left) + [SIGNED_OTHERWISE] * case.signed_diseased,
+            doubts=[UNDER_BOTH_EYES] * bool(right & left)
+            + [SIGNED_OTHERWISE] * case.signed_diseased
+            + [CIRCLE_MOVED] * any(each.region for each in screening.photographs_of(case.eye)),
         )
         for case, assessment in finished
     }

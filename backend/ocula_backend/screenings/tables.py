@@ -2,13 +2,14 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from ocula_backend.accounts.access import OfHospital
 from ocula_backend.accounts.tables import Hospital
 from ocula_backend.core.database import CreatedAt, Id, Immutable, Table
 from ocula_backend.patients.tables import Patient
+from ocula_models.imaging.field import Circle
 from ocula_models.imaging.sides import EYES, Eye
 from ocula_models.runtime.results import Assessment
 
@@ -36,6 +37,8 @@ class Photograph(OfHospital, Table):
     drawn: Mapped[bool] = mapped_column(default=False)
     width: Mapped[int | None]  # of the upright original; set once it has a preview
     height: Mapped[int | None]
+    # Where a person placed the region of interest in the upright original: its "x", "y" and "radius".
+    region: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
     @property
     def original_key(self) -> str:
@@ -56,7 +59,7 @@ class Analysis(Immutable, Table):
     bundle: Mapped[str]
     created_at: Mapped[CreatedAt]
     result: Mapped[dict[str, Any]]  # an Assessment
-    # By photograph id: its "position" among the result's images, and any
+    # By photograph id: its "position" among the result's images, the "region" that was analysed, and any
     # "heat_map" key with the "square" (left, top, side) that the map covers in the upright original.
     photographs: Mapped[dict[str, Any]]
 
@@ -119,6 +122,16 @@ class Screening(OfHospital, Table):
         """What its eye's current analysis holds on a photograph; empty until there is one."""
         analysis = next((case.analysis for case in self.cases if case.eye == photograph.eye), None)
         return dict(analysis.photographs.get(photograph.id, {})) if analysis else {}
+
+    def region_of(self, photograph: Photograph) -> Circle | None:
+        """Where a person placed it, or else where the current analysis found it."""
+        seen = self.analysed(photograph)
+        if region := photograph.region or seen.get("region"):
+            return Circle(**region)
+        if square := seen.get("square"):  # all that analyses stored before revision 0002 hold
+            left, top, side = square
+            return Circle.filling((left, top, left + side, top + side))
+        return None
 
     @property
     def captured_on(self) -> date:

@@ -1,9 +1,9 @@
-"""Corrections that only a person can make: which eye, and which patient."""
+"""Corrections that only a person can make: which eye, where in the photograph, and which patient."""
 
 from collections.abc import Collection
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Session
 
 from ocula_backend.accounts.access import Permission, Principal, fetch
@@ -12,10 +12,10 @@ from ocula_backend.core.text import Line
 from ocula_backend.patients.registry import find_patient
 from ocula_backend.reports.report import latest
 from ocula_backend.screenings.cases import revise
-from ocula_backend.screenings.tables import Screening
+from ocula_backend.screenings.tables import Photograph, Screening
 from ocula_backend.workflows.history import join_history
 from ocula_backend.workflows.state import refresh
-from ocula_models.imaging.sides import EYES
+from ocula_models.imaging.sides import EYES, Eye
 from ocula_models.programs import get_program
 from ocula_models.programs.program import FINDING
 
@@ -27,13 +27,31 @@ class Release(BaseModel):
     patient_id: Line
 
 
+class Region(BaseModel):
+    """A circle, in pixels of the upright original."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    x: float
+    y: float
+    radius: float
+
+
+class Placement(BaseModel):
+    photograph: str
+    region: Region | None  # None returns to the model's own
+
+
+def radius_limits(photograph: Photograph) -> tuple[int, int]:
+    longer = max(photograph.width or 0, photograph.height or 0)
+    return max(1, longer // 50), longer * 3 // 4
+
+
 def assign_eye(
     session: Session, *, principal: Principal, screening_id: str, photograph_ids: Collection[str], side: Side
 ) -> Screening:
     """Both the eye that a photograph leaves and the one that it joins are analysed again."""
-    screening = fetch(session, principal, Screening, screening_id, to=Permission.SORT)
-    if report := latest(session, screening):  # the change unsettles a signed report
-        principal.require(Permission.SIGN, screening.hospital_id)
+    screening = _fetch_to_change(session, principal, screening_id)
     chosen = [each for each in screening.photographs if each.id in photograph_ids]
     if len(chosen) < len(set(photograph_ids)):
         raise NotFoundError("This screening has no such photograph.")
@@ -45,12 +63,53 @@ def assign_eye(
         changed |= {photograph.eye, eye} if photograph.eye != eye else set()
         principal.record(session, "photograph.assigned", photograph, before=photograph.eye, after=side)
         photograph.eye, photograph.problem = eye, None if eye else SET_ASIDE
-    normal = get_program(screening.program).normal
-    for each in (each for each in EYES if each in changed):
-        signed = report.eyes[each].labels if report and each in report.eyes else {}
-        revise(session, screening, each, signed_diseased=signed.get(FINDING, normal) != normal)
-    refresh(session, screening)
+    _analyse_again(session, screening, changed)
     return screening
+
+
+def place_region(
+    session: Session, *, principal: Principal, screening_id: str, placement: Placement
+) -> Screening:
+    """Analyse a photograph's eye again, with the lens or the cornea where a person says that it is."""
+    screening = _fetch_to_change(session, principal, screening_id)
+    photograph = next((each for each in screening.photographs if each.id == placement.photograph), None)
+    if photograph is None:
+        raise NotFoundError("This screening has no such photograph.")
+    if get_program(screening.program).is_fundus:
+        raise InvalidError("region: A fundus photograph's field cannot be moved.")
+    if not (photograph.eye and photograph.width and photograph.height) or photograph.problem:
+        raise ConflictError(f"{photograph.name} has not been analysed under an eye, so it has no region yet.")
+    if region := placement.region:
+        least, most = radius_limits(photograph)
+        if not (0 <= region.x <= photograph.width and 0 <= region.y <= photograph.height):
+            raise InvalidError(
+                f"region: The centre must lie within {photograph.width} by {photograph.height} pixels."
+            )
+        if not least <= region.radius <= most:
+            raise InvalidError(f"region: The radius must be from {least} to {most} pixels.")
+    placed = region.model_dump() if region else None
+    if placed != photograph.region:
+        principal.record(
+            session, "photograph.region-placed", photograph, before=photograph.region, after=placed
+        )
+        photograph.region = placed
+        _analyse_again(session, screening, {photograph.eye})
+    return screening
+
+
+def _fetch_to_change(session: Session, principal: Principal, screening_id: str) -> Screening:
+    screening = fetch(session, principal, Screening, screening_id, to=Permission.SORT)
+    if latest(session, screening):  # the change unsettles a signed report
+        principal.require(Permission.SIGN, screening.hospital_id)
+    return screening
+
+
+def _analyse_again(session: Session, screening: Screening, eyes: Collection[Eye | None]) -> None:
+    report, normal = latest(session, screening), get_program(screening.program).normal
+    for eye in (eye for eye in EYES if eye in eyes):
+        signed = report.eyes[eye].labels if report and eye in report.eyes else {}
+        revise(session, screening, eye, signed_diseased=signed.get(FINDING, normal) != normal)
+    refresh(session, screening)
 
 
 def settle_patient(

@@ -32,7 +32,7 @@ def join_history(session: Session, principal: Principal, screening: Screening, p
 
 def _lasts(question: IntakeQuestion, screening: Screening, reports: list[Report]) -> bool:
     """The signer's word outweighs the photographer's, so a box ticked by mistake is not for ever."""
-    if question.recorded_as is None:
+    if not question.lasts:
         return False
     if not (reports and reports[-1].eyes):
         return question.name in screening.intake

@@ -38,10 +38,11 @@ def refresh(session: Session, screening: Screening) -> None:
         case.eye in results and results[case.eye].needs_expert and not _read_by_expert(session, case)
         for case in screening.imaged
     )
+    # A signer answers the intake questions again, and the next step then speaks for them.
+    told = report is None and any(each.urgent for each in program.intake if each.name in screening.intake)
+    found = any(program.is_urgent(result.answers) for result in results.values())
     # What a person signed as urgent stays so until it is amended, whatever became of the photographs.
-    if any(program.is_urgent(result.answers) for result in results.values()) or (
-        report and report.next_step.urgent
-    ):
+    if told or found or (report and report.next_step.urgent):
         screening.urgency = Urgency.URGENT
     else:
         normal = [result.finding for result in results.values()] == [program.normal] * len(EYES)

@@ -18,7 +18,7 @@ from ocula_backend.core.site import Site
 from ocula_backend.reports.next_step import parse_findings, propose
 from ocula_backend.reports.report import versions
 from ocula_backend.screenings.tables import Screening
-from ocula_backend.workflows.correct import Release, Side, assign_eye, settle_patient
+from ocula_backend.workflows.correct import Placement, Release, Side, assign_eye, place_region, settle_patient
 from ocula_backend.workflows.sign import Signature, sign
 from ocula_backend.workflows.state import is_current, late_disagreements
 from ocula_web.forms import by_eye, signature_values
@@ -55,6 +55,17 @@ def move(request: Request, screening_id: str, site: ThisSite, person: Person, fi
             photograph_ids=[wanted.photograph],
             side=wanted.side,
         )
+
+    return _act(request, site, person, screening_id, fields, action)
+
+
+@router.post("/screenings/{screening_id}/region")
+def move_region(
+    request: Request, screening_id: str, site: ThisSite, person: Person, fields: Fields
+) -> Response:
+    def action(session: Session) -> None:
+        placement = parse(Placement, {**fields, "region": None if "automatic" in fields else fields})
+        place_region(session, principal=person, screening_id=screening_id, placement=placement)
 
     return _act(request, site, person, screening_id, fields, action)
 

@@ -31,9 +31,18 @@ function noteArrivals() {
   }
 }
 
+/** Only disease is graded, so the grades wait for that finding, and are not sent without it. */
+function showGrades() {
+  for (const grade of form.querySelectorAll(".grade")) {
+    const finding = form.elements[`${grade.closest("[data-eye]").dataset.eye}.finding`].value;
+    grade.hidden = grade.disabled = ["", "normal", "cannot-determine"].includes(finding);
+  }
+}
+
 function fill(eye, values) {
   for (const [name, value] of Object.entries(values)) {
     const control = form.elements[`${eye}.${name}`];
+    if (!control) continue; // such as the age, which the server fills in
     if (control.type === "checkbox") control.checked = value;
     else control.value = value ?? "";
     if (value && control.closest) control.closest("details").open = true;
@@ -43,6 +52,7 @@ function fill(eye, values) {
 
 async function propose() {
   written = true;
+  showGrades();
   const mine = ++proposals;
   const proposal = document.querySelector("#proposal");
   try {
@@ -58,6 +68,10 @@ async function propose() {
 document.addEventListener("click", ({ target }) => {
   const eye = target.closest("[data-eye]")?.dataset.eye;
   if (target.closest(".filmstrip button")) showPhotograph(target.closest("button"));
+  if (target.matches(".show-enhanced")) {
+    const view = target.closest("figure").querySelector(".enhanced");
+    view.setAttribute("href", view.dataset.href); // it is made only when asked for
+  }
   if (target.matches(".seen")) {
     form.elements[`seen.${eye}`].value = "yes";
     target.parentElement.hidden = true;
@@ -73,6 +87,7 @@ if (form) {
   addEventListener("beforeunload", (event) => written && event.preventDefault());
   // Enter in a text field must not sign.
   form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
+  showGrades();
   if (form.querySelector(":checked[type=radio]")) propose();
 }
 history.replaceState(null, "", address); // after a refused form, a reload shows the report and sends nothing

@@ -16,7 +16,15 @@ function complain(message) {
   alert.hidden = !message;
 }
 
+/** Only the chosen program's questions are shown and sent. */
+function showIntake() {
+  for (const questions of form.querySelectorAll(".intake")) {
+    questions.hidden = questions.disabled = questions.dataset.program !== form.elements.program.value;
+  }
+}
+
 function changed() {
+  showIntake();
   idempotencyKey = crypto.randomUUID();
   for (const [side, tray] of Object.entries(trays)) {
     const count = tray.querySelectorAll("li").length;
@@ -75,6 +83,7 @@ function post(body) {
 /** A change made while the photographs are on their way would look saved, and not be. */
 function freeze(frozen) {
   for (const control of form.elements) control.disabled = frozen;
+  if (!frozen) showIntake();
 }
 
 function collect() {
@@ -149,4 +158,6 @@ document.addEventListener("drop", (event) => {
     .then(async () => add(await files, trayAt(event.target).dataset.side))
     .catch(() => complain("Those files could not be opened, so none of them was added."));
 });
+addEventListener("pageshow", showIntake); // a browser may restore an earlier choice
+showIntake();
 addEventListener("beforeunload", (event) => photographs.size && event.preventDefault());
