@@ -32,7 +32,9 @@ def test_a_moved_circle_is_analysed_again_and_can_be_taken_back(clinic):
     clinic.work()
     assert clinic.get(first)["cases"] == first["cases"]
     with clinic.site.db.read() as session:
-        assert [entry.action for entry in trail(session, last=99, subject=None)].count("photograph.region-placed") == 2
+        assert [entry.action for entry in trail(session, last=99, subject=None)].count(
+            "photograph.region-placed"
+        ) == 2
 
 
 def test_a_circle_is_refused_where_it_cannot_be_or_by_whom_it_may_not(clinic):

@@ -46,7 +46,7 @@ class FundusScenes:
         if rng.random() < 0.15:  # some export filters equalise each channel
             picture = np.dstack([cv2.equalizeHist(each) for each in cv2.split(picture.astype(np.uint8))])
         elif rng.random() < 0.6:
-            picture, glare = _through_a_lens(picture, rng)
+            picture, glare = _through_a_lens(_vignetted(picture, rng), disc, rng)
         rim = rng.uniform(-0.02, 0.08) * size
         inside = ellipse(np.array([rim, rim, size - rim, size - rim]), (size, size))
         picture = picture * inside[..., None] + (1 - inside[..., None]) * rng.choice([0, 0, 15, 30])
@@ -72,6 +72,10 @@ def _view(field: MarkedField, size: int, rng: np.random.Generator) -> Floats:
     zoom = 1 if rng.random() < 0.4 else np.exp(rng.uniform(0, np.log(most)))
     angle = rng.uniform(0, 2 * np.pi)
     shift = KEPT_SIZE / 2 * (1 - 1 / zoom) * np.sqrt(rng.random()) * np.array([np.cos(angle), np.sin(angle)])
+    if diameter and zoom > 1.2 and rng.random() < 0.3:  # with the disc at the edge of the view
+        disc = np.argwhere(field.disc).mean(axis=0)[::-1] - KEPT_SIZE / 2
+        away = disc / (np.hypot(*disc) + 1e-6)
+        shift = disc - away * KEPT_SIZE / 2 / zoom * rng.uniform(0.6, 0.88)
     linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), zoom * size / KEPT_SIZE)[:, :2]
     linear = linear * (rng.choice([1, -1]), 1)
     return np.column_stack([linear, size / 2 - linear @ (KEPT_SIZE / 2 + shift)])
@@ -88,12 +92,25 @@ def _with_pinker_disc(picture: Floats, disc: Floats, rng: np.random.Generator) -
     return pinker
 
 
-def _through_a_lens(picture: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _vignetted(picture: Floats, rng: np.random.Generator) -> Floats:
+    """The pupil's edge shades the field's, with a blue or yellow fringe."""
+    size = len(picture)
+    centre, radius = rng.uniform(0.44, 0.56, 2) * size, rng.uniform(0.38, 0.55) * size
+    lit = ellipse(np.concatenate([centre - radius, centre + radius]), (size, size))
+    lit = np.atleast_3d(cv2.GaussianBlur(lit, (0, 0), rng.uniform(0.01, 0.04) * size))
+    fringe = np.array([(0.2, 0.6, 1), (0.6, 0.7, 1), (1, 0.8, 0.2)])[rng.integers(3)] * rng.uniform(0, 120)
+    shaded: Floats = picture * (lit + (1 - lit) * rng.uniform(0.1, 0.7)) + (1 - lit) * fringe
+    return shaded
+
+
+def _through_a_lens(picture: Floats, disc: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Dimmer and hazier, with the room's windows and lamps mirrored in the glass."""
     size = len(picture)
     glare: Floats = np.zeros((size, size), np.float32)
     for _ in range(rng.integers(1, 7)):
         centre, extent = rng.uniform(0.05, 0.95, 2) * size, rng.uniform(0.012, 0.12, 2) * size
+        if disc.any() and rng.random() < 0.15:  # beside the disc, where it misleads most
+            centre = np.argwhere(disc).mean(axis=0)[::-1] + rng.normal(0, 0.1, 2) * size
         box = (centre.tolist(), extent.tolist(), rng.uniform(0, 180))
         shape = np.zeros_like(glare)
         if rng.random() < 0.5:
@@ -103,6 +120,8 @@ def _through_a_lens(picture: Floats, rng: np.random.Generator) -> tuple[Floats, 
             shape[:: rng.integers(4, 14)] *= 0.2  # the bars between panes
             shape[:, :: rng.integers(4, 14)] *= 0.2
         glare = np.maximum(glare, shape * np.exp(rng.uniform(np.log(0.07), 0)))
+    dust = rng.random(glare.shape) < rng.choice([0, 0.002, 0.01])
+    glare[dust] = rng.uniform(0.1, 0.6)
     glare = cv2.GaussianBlur(glare, (0, 0), rng.uniform(0.4, 2))
     haze = cv2.resize(rng.random((4, 4, 1), np.float32) ** 3, (size, size), interpolation=cv2.INTER_CUBIC)
     light = (255 * glare + rng.uniform(0, 50) * haze)[..., None] * rng.uniform((0.6, 0.8, 0.8), (1, 1, 1.2))
