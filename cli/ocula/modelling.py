@@ -1,6 +1,8 @@
 """Commands that use or make a model, with no server and no database."""
 
+from contextlib import ExitStack
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +25,7 @@ def screen(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            exists=True, readable=False, metavar="PATH...", help="Photographs, or folders of them."
+            exists=True, readable=False, metavar="PATH...", help="Photographs, folders or ZIP archives."
         ),
     ],
     program: ProgramName,
@@ -47,19 +49,18 @@ def screen(
     from ocula_models.programs import UnknownProgramError, get_program
     from ocula_models.runtime.bundle import BundleError
     from ocula_models.runtime.cascade import load_cascade
-    from ocula_models.runtime.visit import collect, screen_each, screen_visit
+    from ocula_models.runtime.files import collect
+    from ocula_models.runtime.visit import screen_each, screen_visit
 
-    with explaining(RefusalError, UnknownProgramError, BundleError):
+    with explaining(RefusalError, UnknownProgramError, BundleError), ExitStack() as archives:
         settings, chosen = load_settings(), get_program(program)
-        if not (files := collect(paths, eye.value if eye else None)):
+        found = collect(paths, eye.value if eye else None, settings.file_limits, archives)
+        if not (files := list(islice(found, None if each else settings.max_files + 1))):
             fail("The folders hold no files.")
         if not each and len(files) > settings.max_files:
-            fail(
-                f"A visit takes at most {settings.max_files} files, and these are {len(files)}. "
-                "For a collection, use --each."
-            )
+            fail(f"A visit takes at most {settings.max_files} files. For a collection, use --each.")
         cascade = load_cascade(chosen, folder=model, engine=settings.engine, limits=settings.file_limits)
-    result = (screen_each if each else screen_visit)(cascade, files, cropped=cropped, grade_all=grade_all)
+        result = (screen_each if each else screen_visit)(cascade, files, cropped=cropped, grade_all=grade_all)
     typer.echo(result.model_dump_json(indent=2) if as_json else describe(chosen, result))
 
 

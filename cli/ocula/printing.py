@@ -47,4 +47,7 @@ def _case(program: Program, case: CaseResult) -> list[str]:
     for position, image in enumerate(case.images):
         note = image.problem or ("decided the finding" if position == case.decided_by else "used")
         lines.append(f"  {image.name}: {note}")
+    if missing := [view for view, there in case.checklist.items() if not there]:
+        lines.append(f"  Views not recognised: {', '.join(missing)}")
+    lines += [f"  Warning: {warning}" for warning in case.warnings]
     return lines + [f"  Needs an expert: {reason}" for reason in case.reasons]

@@ -1,24 +1,28 @@
 """Decode a photograph once, upright, at the smallest scale that the networks can use."""
 
+import io
 import math
 import re
 import threading
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+import cv2
 import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, ImageOps
 
 from ocula_models.imaging.arrays import Pixels
-from ocula_models.imaging.header import FileLimits, open_photograph
+from ocula_models.imaging.depth import eight_bit
+from ocula_models.imaging.header import is_dicom, open_photograph
+from ocula_models.imaging.limits import DAMAGED, FileLimits, UnreadableError
 
 WORKING_SIZE = 640  # the longer side is halved for as long as it stays this long
 LARGE_PIXELS = 16_000_000
 LOST_DATA = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)
-_one_large_image = threading.Lock()
+_one_large_image = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -32,21 +36,45 @@ class Decoded:
         return max(self.original_size) / int(max(self.pixels.shape[:2]))
 
 
-def decode(file: IO[bytes], limits: FileLimits) -> Decoded:
-    with open_photograph(file, limits) as image:
-        with _one_large_image if image.width * image.height > LARGE_PIXELS else nullcontext():
-            picture = _decode_jpeg(file, image) if image.format in ("JPEG", "MPO") else _eight_bit_rgb(image)
-            picture = picture.reduce(_halvings(picture))
+def decode(file: IO[bytes], limits: FileLimits, frame: int | None = None) -> Decoded:
+    limits.check_size(file.seek(0, 2))
+    if is_dicom(file):
+        return _decode_dicom(file, limits, frame or 0)
+    with open_photograph(file, limits, frame) as image:
+        with _in_turn(*image.size):
+            if image.format in ("JPEG", "MPO"):
+                picture = _decode_jpeg(file, image)
+            else:
+                picture = _decode_deep(file, image) if _is_deep(image) else image
+            picture = _small_rgb(picture)
         # Only this tag is carried over: Pillow would rewrite the rest, and cameras leave faults in it.
-        orientation = picture.getexif()[ExifTags.Base.Orientation] = image.getexif().get(
-            ExifTags.Base.Orientation, 1
-        )
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        picture.getexif()[ExifTags.Base.Orientation] = orientation
         picture.info.clear()
         ImageOps.exif_transpose(picture, in_place=True)
         width, height = image.size
         return Decoded(
             np.asarray(picture), (height, width) if orientation in (5, 6, 7, 8) else (width, height)
         )
+
+
+def _decode_dicom(file: IO[bytes], limits: FileLimits, frame: int) -> Decoded:
+    # Imported here because pydicom and its decoders take a while, and most visits need neither.
+    from ocula_models.imaging.dicom import open_dicom
+    from ocula_models.imaging.dicom_frames import compressed_frame, frame_pixels, is_plain_jpeg
+
+    with open_dicom(file, limits, with_pixels=True) as dataset, _in_turn(dataset.Columns, dataset.Rows):
+        if is_plain_jpeg(dataset):
+            with open_photograph(jpeg := io.BytesIO(compressed_frame(dataset, frame)), limits) as header:
+                picture, size = _decode_jpeg(jpeg, header), header.size
+        else:
+            picture = Image.fromarray(frame_pixels(file, dataset, frame))
+            size = picture.size
+        return Decoded(np.asarray(_small_rgb(picture)), size)
+
+
+def _in_turn(width: int, height: int) -> AbstractContextManager[object]:
+    return _one_large_image if width * height > LARGE_PIXELS else nullcontext()
 
 
 def _halvings(image: Image.Image) -> int:
@@ -66,11 +94,29 @@ def _decode_jpeg(file: IO[bytes], header: Image.Image) -> Image.Image:
         return Image.fromarray(read(strict=False))  # cameras often leave stray bytes, which lose nothing
 
 
-def _eight_bit_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # deep grey, which `convert` would clip to white
-        values = np.asarray(image)
-        bits = next((bits for bits in (8, 12) if values.max() < 1 << bits), 16)
-        image = Image.fromarray((values >> (bits - 8)).astype(np.uint8))
+def _is_deep(image: Image.Image) -> bool:
+    """Pillow opens 16-bit colour as 8-bit, and only the way that it would unpack the bytes tells."""
+    return image.mode.startswith("I") or any(
+        re.search(";16[BLN]", str(tile.args)) for tile in getattr(image, "tile", ())
+    )
+
+
+def _decode_deep(file: IO[bytes], image: Image.Image) -> Image.Image:
+    """Pillow would clip grey to white, and keep colour's high byte, which leaves 12 bits nearly black."""
+    if image.mode.startswith("I"):
+        return Image.fromarray(eight_bit(np.asarray(image)))
+    file.seek(0)
+    page = (image.tell(), image.tell() + 1)
+    _, pages = cv2.imdecodemulti(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED, None, page)
+    if not pages:
+        raise UnreadableError(DAMAGED)
+    if image.format == "TIFF":  # OpenCV has turned it upright
+        image.getexif().pop(ExifTags.Base.Orientation, None)
+    colours, alpha = eight_bit(pages[0][..., 2::-1]), pages[0][..., 3:]
+    return Image.fromarray(np.dstack([colours, eight_bit(alpha)]) if alpha.size else colours)
+
+
+def _small_rgb(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:  # what is transparent is surround, and a fundus's surround is black
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return (image if image.mode == "RGB" else image.convert("RGB")).reduce(_halvings(image))

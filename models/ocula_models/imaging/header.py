@@ -1,57 +1,85 @@
-"""Tell from a file's first bytes whether it is a photograph that Ocula can read."""
+"""Tell from a file's header, whatever its name, whether it holds photographs that Ocula can read."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import islice
 from typing import IO
 
-from PIL import Image, UnidentifiedImageError
+import pi_heif
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
-FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
-MIB = 1 << 20
+from ocula_models.imaging.described import Frame, Header, camera_time
+from ocula_models.imaging.limits import DAMAGED, FileLimits, UnreadableError
+
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "HEIF")
+REDUCED_OR_MASK = 0b101  # in a TIFF page's NewSubfileType
+# Pillow's ways to say "damaged"; libheif's is the last.
+FAULTS = (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, RuntimeError)
 
 # Every file is opened through `open_photograph`, which applies our own limit and names it.
 Image.MAX_IMAGE_PIXELS = None
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
-class UnreadableError(Exception):
-    """The file cannot be read. The message names the cause, for the person who sent it."""
+def is_dicom(file: IO[bytes]) -> bool:
+    """Some exporters leave out the preamble, and start at the file's meta group or the first group after."""
+    file.seek(0)
+    start = file.read(132)
+    return start[128:] == b"DICM" or (start[:2] in (b"\2\0", b"\x08\0") and start[3:4] == b"\0")
 
 
-@dataclass(frozen=True)
-class FileLimits:
-    max_bytes: int = 100 * MIB
-    max_megapixels: int = 210
+def read_header(file: IO[bytes], limits: FileLimits) -> Header:
+    limits.check_size(file.seek(0, 2))
+    if is_dicom(file):
+        from ocula_models.imaging.dicom import read_dicom_header  # pydicom takes a while to import
 
-    def check_size(self, size: int) -> None:
-        if size == 0:
-            raise UnreadableError("The file is empty.")
-        if size > self.max_bytes:
-            raise UnreadableError(f"The file is larger than the limit of {self.max_bytes / MIB:g} MiB.")
+        return read_dicom_header(file, limits)
+    with open_photograph(file, limits) as image:
+        media_type = "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]
+        captured_at = _exif_time(image)
+        return Header(media_type, _frames(image, limits), captured_at)
 
 
 @contextmanager
-def open_photograph(file: IO[bytes], limits: FileLimits) -> Iterator[Image.Image]:
+def open_photograph(file: IO[bytes], limits: FileLimits, frame: int | None = None) -> Iterator[Image.Image]:
     """Open without decoding. Whatever goes wrong, here or in the block, is an `UnreadableError`."""
-    limits.check_size(file.seek(0, 2))
     file.seek(0)
     try:
         image = Image.open(file, formats=FORMATS)
-        if image.width * image.height > limits.max_megapixels * 1_000_000:
-            raise UnreadableError(
-                f"The picture is {image.width} x {image.height} pixels, "
-                f"past the limit of {limits.max_megapixels} megapixels."
-            )
-        # A camera's MPO holds previews of one picture; other frames could be other views, or the other eye.
-        if image.format != "MPO" and getattr(image, "is_animated", False):
-            raise UnreadableError("The file holds several pictures. Save each as a file of its own.")
+        limits.check_picture(*image.size)
+        if frame is not None:
+            image.seek(frame)
+            limits.check_picture(*image.size)
         yield image
     except UnidentifiedImageError as error:
-        raise UnreadableError("The file is not a JPEG, PNG, BMP, TIFF or WebP image.") from error
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:  # Pillow's ways to say "damaged"
-        raise UnreadableError("The file is cut short or damaged.") from error
+        raise UnreadableError("The file is not a JPEG, PNG, BMP, TIFF, WebP, HEIC or DICOM image.") from error
+    except FAULTS as error:
+        raise UnreadableError(DAMAGED) from error
 
 
-def read_media_type(file: IO[bytes], limits: FileLimits) -> str:
-    with open_photograph(file, limits) as image:
-        return "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]
+def _frames(image: Image.Image, limits: FileLimits) -> tuple[Frame, ...]:
+    if image.format == "MPO":  # its further pictures are the camera's previews
+        return (Frame(),)
+    if image.format != "TIFF":
+        limits.check_frames(count := getattr(image, "n_frames", 1))
+        return tuple(map(Frame, range(count)))
+    # Pillow would count the pages by walking them all, however many there are.
+    pages = islice(ImageSequence.Iterator(image), limits.max_frames + 1)
+    kinds = [page.getexif().get(ExifTags.Base.NewSubfileType, 0) for page in pages]
+    limits.check_frames(len(kinds))
+    return tuple(Frame(index) for index, kind in enumerate(kinds) if not kind & REDUCED_OR_MASK) or (Frame(),)
+
+
+def _exif_time(image: Image.Image) -> datetime | None:
+    """DateTime is left alone: it is when the file was last saved."""
+    if image.format == "PNG" and "exif" not in image.info:  # Pillow would decode it all to look further
+        return None
+    with suppress(*FAULTS):  # a faulty EXIF block costs the time, not the photograph
+        tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        written, offset = (
+            str(tags.get(tag, ""))
+            for tag in (ExifTags.Base.DateTimeOriginal, ExifTags.Base.OffsetTimeOriginal)
+        )
+        return camera_time(written, offset)
+    return None

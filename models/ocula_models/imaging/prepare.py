@@ -31,6 +31,12 @@ def whole_frame(pixels: Pixels) -> Circle:
     return Circle(width / 2, height / 2, max(width, height) / 2)
 
 
+def middle_of(pixels: Pixels) -> Circle:
+    """Where a fundus camera's field would be."""
+    frame = whole_frame(pixels)
+    return Circle(frame.x, frame.y, (frame.x + frame.y) / 2)
+
+
 def resample(picture: Pixels, region: Circle, size: int) -> Pixels:
     """The region's bounding square at `size`, black where it passes the frame."""
     zoom = size / (2 * region.radius)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Literal
 
 Eye = Literal["right", "left"]
@@ -16,10 +17,10 @@ EYE_WORDS = {"eye", "ojo", "oeil", "œil", "olho", "occhio", "auge", "眼", "目
 HAN_SIDE = re.compile("([左右])[眼目]|^([左右])$")  # alone, 左 is a side; within a word it may be a surname
 
 
-def side_of(path: str, stated: Eye | None = None) -> Eye | None:
-    """The one eye that the upload field and every folder and file name agree on, else None."""
+def side_of(path: str, stated: Eye | None = None, in_header: Iterable[Eye] = ()) -> Eye | None:
+    """The one eye that the upload field, the file's header and every name in its path agree on, else None."""
     *folders, name = re.split(r"[/\\]", path)
-    named: set[Eye] = {stated} if stated else set()
+    named: set[Eye] = {*in_header, stated} if stated else set(in_header)
     for part in [*folders, re.sub(r"\.[A-Za-z]\w{2,4}$", "", name)]:
         named |= _sides_named(part)
     return named.pop() if len(named) == 1 else None

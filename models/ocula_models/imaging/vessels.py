@@ -1,5 +1,7 @@
 """Trace a vessel mask into curves and measure how much they wind."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from skimage.morphology import skeletonize
@@ -42,13 +44,13 @@ def arc_over_chord(curve: Floats, window: float) -> tuple[Floats, Floats]:
     return at(starts + window / 2), window / np.maximum(chords, window / 2)
 
 
-def tortuosity(vessels: Mask) -> tuple[float, Floats] | None:
+def tortuosity(curves: Sequence[Floats], size: int) -> tuple[float, Floats] | None:
     """Trimmed mean of arc over chord (1 is straight), and where it is high. None with too little vessel."""
-    stretches = [arc_over_chord(curve, WINDOW * len(vessels)) for curve in trace(vessels)]
+    stretches = [arc_over_chord(curve, WINDOW * size) for curve in curves]
     if sum(len(ratios) for _, ratios in stretches) < MIN_WINDOWS:
         return None
     middles, ratios = (np.concatenate(part) for part in zip(*stretches, strict=True))
-    winding = np.zeros((len(vessels) // 4,) * 2, np.float32)
+    winding = np.zeros((size // 4,) * 2, np.float32)
     columns, rows = (middles // 4).astype(int).T
     np.maximum.at(winding, (rows, columns), ratios - 1)
     cut = int(TRIMMED * len(ratios))

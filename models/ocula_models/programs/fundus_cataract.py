@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from ocula_models.imaging.field import find_field
+from ocula_models.imaging.landmarks import eye_by_fovea
 from ocula_models.imaging.prepare import Square
 from ocula_models.programs.acuity import Unit, decimal_acuity
 from ocula_models.programs.forms import (
@@ -18,7 +19,7 @@ from ocula_models.programs.forms import (
     within,
 )
 from ocula_models.programs.labels import Scale
-from ocula_models.programs.program import FINDING, Plan, Program, Quality, Question
+from ocula_models.programs.program import FINDING, Measured, Plan, Program, Quality, Question
 from ocula_models.programs.quality import (
     BLANK,
     TOO_DARK,
@@ -90,6 +91,7 @@ FUNDUS_CATARACT = Program(
     wrong_kind="This does not look like an adult's fundus photograph, so it was not analysed.",
     locate=find_field,
     not_located="No round fundus field was found, so it was not analysed.",
+    measure=lambda outputs, square: Measured({}, {}, looks_like=eye_by_fovea(square)),
     check_quality=check_quality,
     questions=(Question(FINDING, ("normal", "cataract")), Question("severity", ("mild", "moderate-severe"))),
     wording={

@@ -19,7 +19,8 @@ NO_PLUS, FOUND = {FINDING: "no-plus"}, {FINDING: "plus"}
 
 def measure(outputs: Mapping[str, Floats], square: Square) -> Measured:
     """The disc is the locator's, which a lens's glare does not fool as it does the segmenter."""
-    return measure_vessels(outputs["vessels"], square, square.disc)
+    # A hand-held lens turns the view by half a circle, so the picture says nothing of the side.
+    return replace(measure_vessels(outputs["vessels"], square, square.disc), looks_like=None)
 
 
 def check_quality(square: Square, measures: Measures) -> Quality:
@@ -48,6 +49,8 @@ PLUS = replace(
     ROP,
     name="plus",
     title="Plus disease",
+    shows=None,
+    checklist=lambda images, eye: {},
     locate=find_any_field,
     measure=measure,
     check_quality=check_quality,

@@ -1,6 +1,6 @@
 """What a screening program is."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from ocula_models.imaging.arrays import Floats, Pixels
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.prepare import Square
+from ocula_models.imaging.sides import Eye
 from ocula_models.programs.labels import LabelMap
 from ocula_models.runtime.heads import Measures
-from ocula_models.runtime.results import Assessment
+from ocula_models.runtime.results import Assessment, ImageResult
 
 FINDING = "finding"  # the identify question; every other question is a grade
 
@@ -40,6 +41,8 @@ class IntakeQuestion:
 class Measured:
     measures: Measures
     maps: dict[str, Floats]  # for some measures, where in the square they arise
+    disc: tuple[float, float] | None = None  # in shares of the square's side
+    looks_like: Eye | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class Plan(BaseModel):
 class Program:
     name: str
     title: str
-    reads: str  # the kind of photograph that is analysed; any other is only shown
+    reads: str  # the kind of photograph that is analysed
+    shows: str | None = None  # a kind that belongs in a visit, but is only shown
     wrong_kind: str
     region: str = "field"  # what the region of interest is: a fundus's field, or a map of the locator network
     locate: Callable[[Pixels], Circle | None]  # where the bundle has no network that marks it
@@ -84,6 +88,7 @@ class Program:
     form: type[BaseModel]
     adopt: Callable[[Assessment], dict[str, str]]  # the form's values that follow from the model's answer
     refer: Callable[[Assessment], list[str]] = lambda assessment: []
+    checklist: Callable[[Sequence[ImageResult], Eye], dict[str, bool]] = lambda images, eye: {}  # of views
     labels: Callable[[Any], dict[str, str]]  # of a `form`; a question that it leaves open is absent
     plan: Callable[[Any], Plan]
     not_imaged: Plan

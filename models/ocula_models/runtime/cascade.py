@@ -11,9 +11,10 @@ import cv2
 
 from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
-from ocula_models.imaging.header import FileLimits, UnreadableError
-from ocula_models.imaging.prepare import whole_frame
+from ocula_models.imaging.limits import FileLimits, UnreadableError
+from ocula_models.imaging.prepare import middle_of, whole_frame
 from ocula_models.programs.program import FINDING, Program
+from ocula_models.programs.quality import TOO_DARK, WASHED_OUT
 from ocula_models.runtime.assessment import assess
 from ocula_models.runtime.bundle import Bundle, load_bundle
 from ocula_models.runtime.engines import EngineName, load_engine, usable_cores
@@ -22,11 +23,14 @@ from ocula_models.runtime.heatmap import heat_map
 from ocula_models.runtime.reader import Encoded, Reader
 from ocula_models.runtime.results import Assessment, ImageResult
 
+SHOWN_ONLY = "An iris view: it is shown, and not analysed."
+
 
 @dataclass(frozen=True)
 class Source:
     name: str
     open: Callable[[], IO[bytes]]
+    frame: int | None = None  # of a file that holds several pictures
     cropped: bool = False  # skips the locator and the check of kind
     decode_only: bool = False  # it has no eye yet, so nothing would read the network's answer
     drawn: bool = False  # the demo's pictures: skips the checks of kind and quality
@@ -86,16 +90,31 @@ class Cascade:
 
     def _check(self, source: Source, decoded: Decoded) -> Examined:
         program, head = self.program, self._identify.head
-        if (region := self._region(source, decoded)) is None:
+        region = self._region(source, decoded)
+        if region is None and not program.shows:
             return not_analysed(source.name, program.not_located)
-        encoded = self._reader.encode(decoded.pixels, region, head if isinstance(head, LinearHead) else None)
+        # An iris view need have no round field, so it is known by the check of kind alone.
+        looked_at = region or middle_of(decoded.pixels)
+        encoded = self._reader.encode(
+            decoded.pixels, looked_at, head if isinstance(head, LinearHead) else None
+        )
+        trusted = source.drawn or source.cropped
+        kind = program.reads if trusted else self.bundle.manifest.kind_check.kind(encoded.embedding)
+        if kind and kind == program.shows and encoded.quality.problem not in (TOO_DARK, WASHED_OUT):
+            return Examined(
+                ImageResult(name=source.name, used=False, problem=SHOWN_ONLY, roi=None, shown_only=True)
+            )
+        if region is None:
+            return not_analysed(source.name, program.not_located)
         problem, used = (None, True) if source.drawn else (encoded.quality.problem, encoded.quality.readable)
-        checked = used and not (source.drawn or source.cropped)
-        if checked and self.bundle.manifest.kind_check.kind(encoded.embedding) != program.reads:
+        if used and kind != program.reads:
             problem, used = program.wrong_kind, False
         roi, covers = region.box(decoded.scale, decoded.original_size), encoded.covers.scaled(decoded.scale)
+        disc, looks_like = (encoded.disc, encoded.looks_like) if used else (None, None)
         return Examined(
-            ImageResult(name=source.name, used=used, problem=problem, roi=roi),
+            ImageResult(
+                name=source.name, used=used, problem=problem, roi=roi, disc=disc, looks_like=looks_like
+            ),
             encoded=encoded if used else None,
             region=region.scaled(decoded.scale),
             square=(covers.x - covers.radius, covers.y - covers.radius, 2 * covers.radius),
@@ -108,7 +127,7 @@ def open_source(
     """Decode a photograph and `check` it. A person can then see it, whatever the check said."""
     try:
         with source.open() as file:
-            decoded = decode(file, limits)
+            decoded = decode(file, limits, source.frame)
     except UnreadableError as error:
         return not_analysed(source.name, str(error), unreadable=True)
     examined = not_analysed(source.name, None) if source.decode_only else check(decoded)

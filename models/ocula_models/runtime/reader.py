@@ -9,12 +9,14 @@ import numpy as np
 from ocula_models.imaging.arrays import Floats, Pixels
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.prepare import (
+    Square,
     cut_square,
     local_contrast,
     plain_square,
     standardise,
     whole_frame,
 )
+from ocula_models.imaging.sides import Eye
 from ocula_models.imaging.views import signature
 from ocula_models.programs.program import FINDING, Program, Quality
 from ocula_models.runtime.bundle import StoredNetwork
@@ -33,6 +35,8 @@ class Encoded(Signs):
     covers: Circle  # the maps are of its bounding square
     signature: Floats
     quality: Quality
+    disc: tuple[float, float] | None = None  # in shares of that square's side
+    looks_like: Eye | None = None
 
 
 class Reader:
@@ -68,12 +72,7 @@ class Reader:
         square = cut_square(pixels, region, spec.size, reach)
         square = replace(square, disc=disc.within(covers) if disc else None)
         contrast = local_contrast(square.pixels, square.inside, spec.background_sigma)
-        outputs = self._engine(contrast)
-        measured = self.program.measure(outputs, square)
-        quality = self.program.check_quality(square, measured.measures)
-        return Encoded(
-            measured.measures, outputs["embedding"], measured.maps, covers, signature(contrast), quality
-        )
+        return self._encoded(self._engine(contrast), square, covers, contrast)
 
     def _describe(
         self, spec: PatchSpec, pixels: Pixels, region: Circle, explain: LinearHead | None
@@ -81,11 +80,21 @@ class Reader:
         square = plain_square(pixels, region, spec.size, spec.reach)
         picture = standardise(square.pixels)
         outputs = self._engine(picture)
-        maps = {}
+        covers = replace(region, radius=region.radius * spec.reach)
+        encoded = self._encoded(outputs, square, covers, picture - cv2.blur(picture, (spec.size // 8,) * 2))
         if explain:
             added = explain.contributions(outputs["patches"], spec)
-            maps[FINDING] = added - np.reshape(explain.usual, added.shape) if explain.usual else added
-        covers = replace(region, radius=region.radius * spec.reach)
-        detail = picture - cv2.blur(picture, (spec.size // 8,) * 2)
-        quality = self.program.check_quality(square, {})
-        return Encoded({}, outputs["embedding"], maps, covers, signature(detail), quality)
+            encoded.maps[FINDING] = added - np.reshape(explain.usual, added.shape) if explain.usual else added
+        return encoded
+
+    def _encoded(
+        self, outputs: Mapping[str, Floats], square: Square, covers: Circle, detail: Floats
+    ) -> Encoded:
+        measured = self.program.measure(outputs, square)
+        return Encoded(
+            **vars(measured),
+            embedding=outputs["embedding"],
+            covers=covers,
+            signature=signature(detail),
+            quality=self.program.check_quality(square, measured.measures),
+        )

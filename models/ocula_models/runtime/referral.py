@@ -9,6 +9,7 @@ from ocula_models.runtime.results import Assessment, CaseResult
 DEFAULT_THRESHOLD = 0.9
 NOT_ASSESSED = {"ungradable": "No photograph of this eye could be graded.", "failed": "The analysis failed."}
 UNDER_BOTH_EYES = "The eye looks normal, but one of its photographs was also sent as the other eye."
+OTHER_EYE = "The eye looks normal, but its photographs look like the other eye."
 
 
 def refer(
@@ -40,4 +41,22 @@ def refer(
     reasons += doubts if assessment.finding == program.normal else ()
     reasons += program.refer(assessment)
     reasons += [question.reason for question in program.intake if question.name in intake]
-    return CaseResult(**dict(assessment), eye=eye, needs_expert=bool(reasons), reasons=reasons)
+    warnings = _other_eye(assessment, eye) if eye else []
+    reasons += [OTHER_EYE] if warnings and assessment.finding == program.normal else []
+    return CaseResult(
+        **dict(assessment),
+        eye=eye,
+        needs_expert=bool(reasons),
+        reasons=reasons,
+        checklist=program.checklist(assessment.images, eye) if eye else {},
+        warnings=warnings,
+    )
+
+
+def _other_eye(assessment: Assessment, eye: Eye) -> list[str]:
+    """Only if most say so: a nasal view can pass for the other eye's temporal one."""
+    sides = [image for image in assessment.images if image.looks_like]
+    others = [image for image in sides if image.looks_like != eye]
+    if 2 * len(others) <= len(sides):
+        return []
+    return [f"{image.name} looks like a {image.looks_like} eye. Check its side." for image in others]

@@ -27,6 +27,9 @@ class ImageResult(BaseModel):
     used: bool
     problem: str | None
     roi: tuple[int, int, int, int] | None  # pixels of the upright original
+    shown_only: bool = False  # it belongs in the visit but is not for the model, as an iris view in ROP
+    disc: tuple[float, float] | None = None  # in shares of the field's square
+    looks_like: Eye | None = None
 
 
 class Assessment(BaseModel):
@@ -44,6 +47,11 @@ class Assessment(BaseModel):
     images: list[ImageResult] = []
 
     @property
+    def unread(self) -> int:
+        """Photographs that might have shown something. One iris view is expected, and no more."""
+        return sum(not image.used for image in self.images) - any(image.shown_only for image in self.images)
+
+    @property
     def answers(self) -> dict[str, str]:
         """To the questions that the cascade asked."""
         grades = {name: grade.value for name, grade in self.grades.items() if name in self.evidence}
@@ -55,6 +63,8 @@ class CaseResult(Assessment):
     source: Literal["model", "signed"] = "model"
     needs_expert: bool
     reasons: list[str]
+    checklist: dict[str, bool] = {}  # for each view that the program asks for, whether it is there
+    warnings: list[str] = []
 
 
 class Unassigned(BaseModel):

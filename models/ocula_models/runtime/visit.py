@@ -1,22 +1,17 @@
 """Screen files on disk, with no server: what `ocula screen` does."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import IO
 
 from pydantic import BaseModel
 
-from ocula_models.imaging.folders import files_under
-from ocula_models.imaging.header import UnreadableError
-from ocula_models.imaging.sides import EYES, Eye, side_of
+from ocula_models.imaging.sides import EYES
 from ocula_models.runtime.cascade import Cascade, Examined, Source
+from ocula_models.runtime.files import NamedFile
 from ocula_models.runtime.referral import UNDER_BOTH_EYES, refer
 from ocula_models.runtime.results import CaseResult, Rejected, Unassigned
 
 BATCH = 32  # files held in memory at once when each is its own case
+SEVERAL_PATIENTS = "The files name more than one patient, so this eye may mix their photographs."
 
 
 class VisitResult(BaseModel):
@@ -25,26 +20,6 @@ class VisitResult(BaseModel):
     cases: list[CaseResult] = []
     unassigned: list[Unassigned] = []
     rejected: list[Rejected] = []
-
-
-@dataclass(frozen=True)
-class NamedFile:
-    path: Path
-    eye: Eye | None
-
-
-def collect(paths: Sequence[Path], eye: Eye | None = None) -> list[NamedFile]:
-    """A side is read from the names within a folder that was given, or from a file's name and its own folder.
-
-    Folders further up, such as a home folder, say nothing about an eye.
-    """
-    files = []
-    for given in paths:
-        absolute = Path(os.path.abspath(given))  # noqa: PTH100  (`resolve` would follow a link to another name)
-        root = absolute.parent if given.is_dir() else absolute.parent.parent
-        for path in files_under(absolute) if given.is_dir() else [absolute]:
-            files.append(NamedFile(path, side_of(path.relative_to(root).as_posix(), eye)))
-    return files
 
 
 def screen_visit(
@@ -57,18 +32,22 @@ def screen_visit(
     result.unassigned = [
         Unassigned(name=seen.result.name) for file, seen in examined if not (file.eye or seen.unreadable)
     ]
-    unread = sum(not (file.eye and seen.result.used) for file, seen in examined)
-    right, left = (
-        {seen.encoded.signature.tobytes() for file, seen in examined if seen.encoded and file.eye == eye}
-        for eye in EYES
-    )
+    by_eye = {eye: [seen for file, seen in examined if file.eye == eye] for eye in EYES}
+    assessments = {eye: cascade.assess(seen, grade_all=grade_all) for eye, seen in by_eye.items() if seen}
+    unread = sum(not file.eye for file in files) + sum(each.unread for each in assessments.values())
+    right, left = ({seen.encoded.signature.tobytes() for seen in by_eye[eye] if seen.encoded} for eye in EYES)
     doubts = [UNDER_BOTH_EYES] * bool(right & left)
-    for eye in EYES:
-        if photographs := [seen for file, seen in examined if file.eye == eye]:
-            assessment = cascade.assess(photographs, grade_all=grade_all)
-            result.cases.append(
-                refer(cascade.program, assessment, eye=eye, unread_photographs=unread, doubts=doubts)
-            )
+    result.cases = [
+        refer(cascade.program, assessment, eye=eye, unread_photographs=unread, doubts=doubts)
+        for eye, assessment in assessments.items()
+    ]
+    numbers = {
+        "".join(number.casefold().split())
+        for file in files
+        if file.patient and (number := file.patient.record_number)
+    }
+    for case in result.cases if len(numbers) > 1 else ():
+        case.needs_expert, case.reasons = True, [SEVERAL_PATIENTS, *case.reasons]
     return result
 
 
@@ -87,18 +66,7 @@ def screen_each(
 
 
 def _source(file: NamedFile, *, cropped: bool, decode_only: bool = False) -> Source:
-    return Source(_name(file.path), partial(_open, file.path), cropped=cropped, decode_only=decode_only)
-
-
-def _name(path: Path) -> str:
-    return os.fsencode(path.name).decode(errors="replace")
-
-
-def _open(path: Path) -> IO[bytes]:
-    try:
-        return path.open("rb")
-    except OSError as error:
-        raise UnreadableError(f"The file cannot be opened: {error.strerror}.") from error
+    return Source(file.name, file.open, file.frame, cropped=cropped, decode_only=decode_only)
 
 
 def _rejected(examined: Sequence[Examined]) -> list[Rejected]:

@@ -9,9 +9,10 @@ import numpy as np
 from ocula_models.imaging.arrays import Pixels
 from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
-from ocula_models.imaging.header import FileLimits, UnreadableError, open_photograph
+from ocula_models.imaging.header import open_photograph
+from ocula_models.imaging.limits import FileLimits, UnreadableError
 from ocula_models.imaging.phone import find_any_field
-from ocula_models.imaging.prepare import resample, whole_frame
+from ocula_models.imaging.prepare import middle_of, resample, whole_frame
 from ocula_models.runtime.reader import Reader
 from ocula_models.training.examples import Example
 from ocula_models.training.recipe import TrainingError
@@ -48,8 +49,7 @@ def _as_if_from_a_fundus_camera(
     pixels: Pixels, region: Circle | None, *, clipped: bool
 ) -> tuple[Pixels, Circle]:
     """Give other kinds the outlines that infants' photographs have, or the check would learn the outline."""
-    frame = whole_frame(pixels)
-    region = region or Circle(frame.x, frame.y, (frame.x + frame.y) / 2)
+    region = region or middle_of(pixels)
     if clipped:
         kept = np.abs(np.arange(len(pixels)) - region.y) < 0.78 * region.radius
         pixels = pixels * kept[:, None, None]

@@ -6,6 +6,7 @@ from ocula_models.programs.rop.findings import Findings, labels
 from ocula_models.programs.rop.measures import measure
 from ocula_models.programs.rop.plan import INADEQUATE, plan
 from ocula_models.programs.rop.quality import check_quality
+from ocula_models.programs.rop.views import checklist
 from ocula_models.runtime.results import Assessment
 
 MIN_VIEWS = 3
@@ -42,6 +43,8 @@ ROP = Program(
     name="rop",
     title="Retinopathy of prematurity",
     reads="infant-fundus",
+    shows="front-of-eye",
+    checklist=checklist,
     wrong_kind="This does not look like an infant's retina, so it was not analysed.",
     locate=find_field,
     not_located="No round fundus field was found, so it was not analysed.",

@@ -5,6 +5,7 @@ the field's diameter. A measure that cannot be taken is absent.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,8 +13,9 @@ import numpy as np
 from ocula_models.imaging.arrays import Floats, Mask
 from ocula_models.imaging.blobs import strongest_blob
 from ocula_models.imaging.field import Circle
+from ocula_models.imaging.landmarks import eye_by_arcades
 from ocula_models.imaging.prepare import Square
-from ocula_models.imaging.vessels import tortuosity
+from ocula_models.imaging.vessels import tortuosity, trace
 from ocula_models.programs.program import Measured
 from ocula_models.runtime.heads import Measures
 
@@ -33,7 +35,8 @@ def measure(outputs: Mapping[str, Floats], square: Square) -> Measured:
         **vessels.measures,
         **_ridge_shape((ridge > 0).astype(np.uint8), disc),
     }
-    return Measured(measures, {"ridge": np.logaddexp(0, ridge), **vessels.maps})  # a probability has no peak
+    heat = np.logaddexp(0, ridge)  # a probability would flatten the peak
+    return replace(vessels, measures=measures, maps={"ridge": heat, **vessels.maps})
 
 
 def measure_vessels(logits: Floats, square: Square, disc: Circle | None) -> Measured:
@@ -42,10 +45,13 @@ def measure_vessels(logits: Floats, square: Square, disc: Circle | None) -> Meas
         "vessel_share": cv2.countNonZero(vessels) / max(1, cv2.countNonZero(square.inside)),
         "disc_visible": float(disc is not None),
     }
-    maps = {}
-    if disc and (winding := tortuosity(vessels & _ring(disc, len(vessels)))):
+    if disc is None:
+        return Measured(measures, {})
+    size, maps = len(vessels), {}
+    curves = trace(vessels & _ring(disc, size))
+    if winding := tortuosity(curves, size):
         measures["tortuosity"], maps["tortuosity"] = winding
-    return Measured(measures, maps)
+    return Measured(measures, maps, (round(disc.x, 2), round(disc.y, 2)), eye_by_arcades(curves, disc, size))
 
 
 def _ring(disc: Circle, size: int) -> Mask:

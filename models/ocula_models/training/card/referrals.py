@@ -52,8 +52,7 @@ def referrals_section(
             for usable in [each.example.path in passed]
         ]
         assessment = assess(program, questions(eye[0].example.fold), {}, photographs)
-        unread = sum(not image.used for image in assessment.images)
-        return refer(program, assessment, eye=None, unread_photographs=unread)
+        return refer(program, assessment, eye=None, unread_photographs=assessment.unread)
 
     cases = defaultdict(list)
     for scored in encoding.sources:
