@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocula_models.imaging.decode import decode
-from ocula_models.imaging.header import FileLimits, UnreadableError, read_media_type
+from ocula_models.imaging.header import read_media_type
+from ocula_models.imaging.limits import FileLimits, UnreadableError
 from tests.support.pictures import DATA, drawn, encode, needs_photographs, pixels_of
 
 PATCHES = np.kron(

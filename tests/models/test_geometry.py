@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ocula_models.imaging.field import Circle, find_field
 from ocula_models.imaging.prepare import resample
-from ocula_models.imaging.vessels import WINDOW, tortuosity
+from ocula_models.imaging.vessels import WINDOW, tortuosity, trace
 from ocula_models.runtime.heatmap import paint
 
 
@@ -43,11 +43,11 @@ def test_tortuosity_is_that_of_the_drawn_curve(angle, amplitude):
     true = np.average(ratios, weights=np.diff(length)[starts])
     turned = curve @ cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2] + 224
     mask = cv2.polylines(np.zeros((448, 448), np.uint8), [turned[::20].round().astype(np.int32)], False, 1, 2)
-    assert tortuosity(mask)[0] == pytest.approx(true, abs=0.02)
+    assert tortuosity(trace(mask), 448)[0] == pytest.approx(true, abs=0.02)
 
 
 def test_too_little_vessel_gives_no_tortuosity():
-    assert tortuosity(cv2.line(np.zeros((448, 448), np.uint8), (9, 9), (40, 9), 1, 2)) is None
+    assert tortuosity(trace(cv2.line(np.zeros((448, 448), np.uint8), (9, 9), (40, 9), 1, 2)), 448) is None
 
 
 def test_a_map_without_evidence_highlights_nothing():

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from ocula_backend.api import health, routes
+from ocula_backend.api import patients as patient_routes
 from ocula_backend.api.problems import HANDLED, as_refusal, problem
 from ocula_backend.core.errors import NotSignedInError
 from ocula_backend.core.site import Site
@@ -29,6 +30,7 @@ def create_app(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.include_router(routes.router)
+    app.include_router(patient_routes.router)
     app.include_router(health.router)
     for pages in (accounts, lists, patients, uploads, screenings):
         app.include_router(pages.router, include_in_schema=False, dependencies=[Depends(refuse_other_sites)])

@@ -1,14 +1,15 @@
 """Middleware that holds for every request."""
 
+import re
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ocula_models.imaging.header import MIB
+from ocula_models.imaging.limits import MIB
 
-UPLOADS = ("/screenings", "/api/v1/screenings")
+UPLOADS = re.compile(r"/files|/api/v1/screenings(/\w+/photographs)?")
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob:; base-uri 'none'; "
@@ -29,7 +30,7 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        what, mib = ("screening", self.screening_mib) if scope["path"] in UPLOADS else ("request", 1)
+        what, mib = ("screening", self.screening_mib) if UPLOADS.fullmatch(scope["path"]) else ("request", 1)
         declared, received = int(Headers(scope=scope).get("Content-Length", 0)), 0
 
         async def limited() -> Message:

@@ -29,6 +29,10 @@ class Hospital(Table):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    def local(self, moment: datetime) -> datetime:
+        """A time without an offset is the hospital's."""
+        return moment.replace(tzinfo=moment.tzinfo or self.zone)
+
     def date_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
 

@@ -7,8 +7,10 @@ from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from ocula_backend.reports.report import Report, versions
+from ocula_backend.screenings.capture import CaptureSource
 from ocula_backend.screenings.cases import model_results
 from ocula_backend.screenings.tables import Case, Screening, Status
+from ocula_backend.screenings.warnings import warnings_of
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.sides import Eye
 from ocula_models.programs import get_program
@@ -35,8 +37,10 @@ class ScreeningDocument(BaseModel):
     program: str
     patient_id: str | None
     captured_at: datetime
+    captured_by: CaptureSource | None
     received_at: datetime
     held_reason: str | None
+    warnings: list[str]
     intake: list[str]
     limits: str  # of the program's model
     cases: list[CaseDocument]
@@ -56,10 +60,11 @@ class ScreeningPage(BaseModel):
 
 def documents(session: Session, screenings: Sequence[Screening]) -> list[ScreeningDocument]:
     reports = versions(session, screenings)
-    return [_document(each, next(reversed(reports[each.id]), None)) for each in screenings]
+    warnings = warnings_of(session, screenings)
+    return [_document(each, next(reversed(reports[each.id]), None), warnings[each.id]) for each in screenings]
 
 
-def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
+def _document(screening: Screening, report: Report | None, warnings: list[str]) -> ScreeningDocument:
     results = model_results(screening)
     cases = (_case(case, results.get(case.eye), report) for case in screening.imaged)
     return ScreeningDocument(
@@ -68,6 +73,8 @@ def _document(screening: Screening, report: Report | None) -> ScreeningDocument:
         program=screening.program,
         patient_id=screening.patient.record_number if screening.patient else None,
         captured_at=screening.captured_at,
+        captured_by=CaptureSource(screening.captured_by) if screening.captured_by else None,
+        warnings=warnings,
         received_at=screening.received_at,
         held_reason=screening.held_reason,
         intake=screening.intake,
@@ -110,6 +117,8 @@ def _case(case: Case, result: CaseResult | None, report: Report | None) -> CaseD
         images=result.images if result else [],
         needs_expert=bool(result and result.needs_expert),
         reasons=result.reasons if result else [],
+        checklist=result.checklist if result else {},
+        warnings=result.warnings if result else [],
         model=model,
         analysis=result,
     )

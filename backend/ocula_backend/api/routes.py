@@ -10,13 +10,23 @@ from ocula_backend.accounts.access import Principal, fetch
 from ocula_backend.api.context import Caller, ThisSite
 from ocula_backend.api.documents import ScreeningDocument, ScreeningPage, documents
 from ocula_backend.api.images import View, image_response
-from ocula_backend.api.multipart import receive_form
+from ocula_backend.api.multipart import parse_visit, read_form
 from ocula_backend.api.waiting import wait_for_analysis
-from ocula_backend.core.errors import NotFoundError, parse
+from ocula_backend.core.errors import InvalidError, NotFoundError, parse
 from ocula_backend.core.site import Site
 from ocula_backend.screenings import lists
 from ocula_backend.screenings.tables import Screening
-from ocula_backend.workflows.correct import Placement, Release, Side, assign_eye, place_region, settle_patient
+from ocula_backend.workflows.correct import (
+    CaptureTime,
+    Placement,
+    Release,
+    Side,
+    assign_eye,
+    correct_capture_time,
+    place_region,
+    settle_patient,
+)
+from ocula_backend.workflows.receive import add_photographs, receive
 from ocula_backend.workflows.sign import Signature, sign
 from ocula_models.programs import UnknownProgramError, get_program
 from ocula_models.programs.program import Plan
@@ -34,7 +44,9 @@ async def create_screening(
     request: Request, response: Response, site: ThisSite, caller: Caller
 ) -> ScreeningDocument:
     """Multipart: program, patient_id, and files under right, left or images."""
-    screening_id = await receive_form(request, site, caller)
+    async with read_form(request, site, caller) as (fields, uploads):
+        visit = parse_visit(fields, request.headers.get("Idempotency-Key", ""))
+        screening_id = await run_in_threadpool(receive, site, principal=caller, visit=visit, uploads=uploads)
     response.headers["Location"] = f"{router.prefix}/screenings/{screening_id}"
     return await run_in_threadpool(_view, site, caller, screening_id)
 
@@ -66,6 +78,29 @@ async def get_screening(
     if wait:
         await wait_for_analysis(site, caller, screening_id, wait)
     return await run_in_threadpool(_view, site, caller, screening_id)
+
+
+@router.post("/screenings/{screening_id}/photographs")
+async def add_late_photographs(
+    request: Request, screening_id: str, site: ThisSite, caller: Caller
+) -> ScreeningDocument:
+    """Multipart: files under right, left or images."""
+    async with read_form(request, site, caller) as (fields, uploads):
+        if fields:
+            raise InvalidError(f"{next(iter(fields))}: Only files can be added, under right, left or images.")
+        await run_in_threadpool(
+            add_photographs, site, principal=caller, screening_id=screening_id, uploads=uploads
+        )
+    return await run_in_threadpool(_view, site, caller, screening_id)
+
+
+@router.post("/screenings/{screening_id}/capture-time")
+def redate(screening_id: str, time: CaptureTime, site: ThisSite, caller: Caller) -> ScreeningDocument:
+    with site.db.write() as session:
+        screening = correct_capture_time(
+            session, principal=caller, screening_id=screening_id, captured_at=time.captured_at
+        )
+        return documents(session, [screening])[0]
 
 
 @router.post("/screenings/{screening_id}/eyes")

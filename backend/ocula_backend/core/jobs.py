@@ -46,9 +46,12 @@ class Handler:
     give_up: Callable[[Job], Commit]
 
 
-def enqueue(session: Session, *, kind: str, subject: str, key: str, priority: int = 0) -> None:
-    session.add(Job(kind=kind, subject=subject, key=key, priority=priority, run_at=clock.now()))
-    session.info["enqueued"] = True
+def enqueue(
+    session: Session, *, kind: str, subject: str, key: str, priority: int = 0, delay: timedelta = timedelta()
+) -> None:
+    session.add(Job(kind=kind, subject=subject, key=key, priority=priority, run_at=clock.now() + delay))
+    if not delay:
+        session.info["enqueued"] = True
 
 
 def run_next(site: Site, lane: Mapping[str, Handler]) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ocula_backend.core.errors import invalid_fields
-from ocula_models.imaging.header import MIB, FileLimits
+from ocula_models.imaging.limits import MIB, FileLimits
 from ocula_models.runtime.engines import EngineName
 
 
@@ -36,7 +36,7 @@ class Settings(BaseSettings):
 
     @property
     def file_limits(self) -> FileLimits:
-        return FileLimits(self.max_file_mib * MIB, self.max_megapixels)
+        return FileLimits(self.max_file_mib * MIB, self.max_megapixels, self.max_files)
 
     @property
     def https(self) -> bool:

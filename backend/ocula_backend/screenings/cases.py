@@ -30,8 +30,11 @@ def model_results(screening: Screening) -> dict[Eye, CaseResult]:
     """For each finished eye. Referral depends on the rest of the visit, so it is no part of an analysis."""
     finished = [(case, case.analysis.assessment) for case in screening.imaged if case.analysis]
     unread = len(screening.unassigned) + len(screening.rejected)
-    unread += sum(not image.used for _, assessment in finished for image in assessment.images)
-    right, left = ({each.sha256 for each in screening.photographs_of(eye)} for eye in EYES)
+    unread += sum(assessment.unread for _, assessment in finished)
+    right, left = (
+        {(each.sha256, each.frame or 0) for each in screening.photographs_of(eye) if each.media_type}
+        for eye in EYES
+    )
     return {
         case.eye: refer(
             get_program(screening.program),

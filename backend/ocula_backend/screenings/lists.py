@@ -40,7 +40,7 @@ def search(
     """The newest first, and the cursor of the next page."""
     query = select(Screening).where(scope(principal, Screening))
     if record_number is not None:
-        patients = select(Patient.id).where(
+        patients = select(func.coalesce(Patient.merged_into_id, Patient.id)).where(
             scope(principal, Patient), Patient.record_key == match_key(record_number)
         )
         query = query.where(Screening.patient_id.in_(patients))

@@ -35,6 +35,9 @@ class Photograph(OfHospital, Table):
     media_type: Mapped[str | None]  # None if it was refused from its header; its bytes are then not kept
     problem: Mapped[str | None]  # why it is rejected
     drawn: Mapped[bool] = mapped_column(default=False)
+    frame: Mapped[int | None]  # which of its file's pictures it is
+    file_id: Mapped[str | None]  # for a later frame, the photograph under whose id the file is kept
+    captured_at: Mapped[datetime | None]  # as its header says
     width: Mapped[int | None]  # of the upright original; set once it has a preview
     height: Mapped[int | None]
     # Where a person placed the region of interest in the upright original: its "x", "y" and "radius".
@@ -42,7 +45,7 @@ class Photograph(OfHospital, Table):
 
     @property
     def original_key(self) -> str:
-        return f"originals/{self.screening_id[:2]}/{self.screening_id}/{self.id}"
+        return f"originals/{self.screening_id[:2]}/{self.screening_id}/{self.file_id or self.id}"
 
     @property
     def preview_key(self) -> str:
@@ -98,6 +101,7 @@ class Screening(OfHospital, Table):
     patient_id: Mapped[str | None] = mapped_column(ForeignKey("patients.id"), index=True)
     program: Mapped[str]
     captured_at: Mapped[datetime]
+    captured_by: Mapped[str | None]  # a CaptureSource; None if stored before revision 0003
     received_at: Mapped[CreatedAt]
     intake: Mapped[list[str]]  # the intake questions that were answered yes
     held_reason: Mapped[str | None]

@@ -10,6 +10,7 @@ from ocula_backend.core.database import new_id
 from ocula_backend.core.jobs import Commit, Handler, Job
 from ocula_backend.core.site import Site
 from ocula_backend.screenings.cases import ANALYSE, PREVIEW
+from ocula_backend.screenings.staging import DISCARD, discarding
 from ocula_backend.screenings.tables import Analysis, Case, Photograph, Screening
 from ocula_backend.workflows.state import refresh
 from ocula_models.imaging.field import Circle
@@ -27,6 +28,7 @@ class AnalysisLane:
         self.handlers = {
             ANALYSE: Handler(run=self._analyse, give_up=partial(self._analyse, failed=True)),
             PREVIEW: Handler(run=self._preview, give_up=lambda job: partial(_store, job.subject, {}, None)),
+            DISCARD: discarding(site),
         }
 
     def _analyse(self, job: Job, *, failed: bool = False) -> Commit:
@@ -78,9 +80,10 @@ class AnalysisLane:
         """A person must see a photograph in order to give it an eye."""
         with self._site.db.read() as session:
             screening = session.get_one(Screening, job.subject)
-        examined = self._only_previews(screening.unassigned)
-        self._site.storage.put(_previews(screening.unassigned, examined))
-        return partial(_store, screening.id, _by_id(screening.unassigned, examined), None)
+        waiting = [each for each in screening.unassigned if not each.width]
+        examined = self._only_previews(waiting)
+        self._site.storage.put(_previews(waiting, examined))
+        return partial(_store, screening.id, _by_id(waiting, examined), None)
 
     def _only_previews(self, photographs: Sequence[Photograph], problem: str | None = None) -> list[Examined]:
         limits = self._site.settings.file_limits
@@ -91,6 +94,7 @@ class AnalysisLane:
             Source(
                 each.name,
                 partial(self._site.storage.open, each.original_key),
+                each.frame,
                 drawn=each.drawn,
                 region=Circle(**each.region) if each.region else None,
             )

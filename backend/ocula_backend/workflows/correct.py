@@ -1,6 +1,7 @@
-"""Corrections that only a person can make: which eye, where in the photograph, and which patient."""
+"""Corrections that only a person can make: which eye, where in the photograph, when, and which patient."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -8,16 +9,14 @@ from sqlalchemy.orm import Session
 
 from ocula_backend.accounts.access import Permission, Principal, fetch
 from ocula_backend.core.errors import ConflictError, InvalidError, NotFoundError
-from ocula_backend.core.text import Line
-from ocula_backend.patients.registry import find_patient
+from ocula_backend.core.text import Line, Moment
+from ocula_backend.patients.registry import known_patient
 from ocula_backend.reports.report import latest
-from ocula_backend.screenings.cases import revise
+from ocula_backend.screenings.capture import check_born_by_then, set_capture_time
 from ocula_backend.screenings.tables import Photograph, Screening
 from ocula_backend.workflows.history import join_history
-from ocula_backend.workflows.state import refresh
-from ocula_models.imaging.sides import EYES, Eye
+from ocula_backend.workflows.state import analyse_again, refresh
 from ocula_models.programs import get_program
-from ocula_models.programs.program import FINDING
 
 Side = Literal["right", "left", "neither"]
 SET_ASIDE = "Set aside by a person, as showing neither eye."
@@ -25,6 +24,10 @@ SET_ASIDE = "Set aside by a person, as showing neither eye."
 
 class Release(BaseModel):
     patient_id: Line
+
+
+class CaptureTime(BaseModel):
+    captured_at: Moment
 
 
 class Region(BaseModel):
@@ -63,7 +66,7 @@ def assign_eye(
         changed |= {photograph.eye, eye} if photograph.eye != eye else set()
         principal.record(session, "photograph.assigned", photograph, before=photograph.eye, after=side)
         photograph.eye, photograph.problem = eye, None if eye else SET_ASIDE
-    _analyse_again(session, screening, changed)
+    analyse_again(session, screening, changed)
     return screening
 
 
@@ -93,7 +96,7 @@ def place_region(
             session, "photograph.region-placed", photograph, before=photograph.region, after=placed
         )
         photograph.region = placed
-        _analyse_again(session, screening, {photograph.eye})
+        analyse_again(session, screening, {photograph.eye})
     return screening
 
 
@@ -104,30 +107,34 @@ def _fetch_to_change(session: Session, principal: Principal, screening_id: str) 
     return screening
 
 
-def _analyse_again(session: Session, screening: Screening, eyes: Collection[Eye | None]) -> None:
-    report, normal = latest(session, screening), get_program(screening.program).normal
-    for eye in (eye for eye in EYES if eye in eyes):
-        signed = report.eyes[eye].labels if report and eye in report.eyes else {}
-        revise(session, screening, eye, signed_diseased=signed.get(FINDING, normal) != normal)
-    refresh(session, screening)
-
-
 def settle_patient(
     session: Session, *, principal: Principal, screening_id: str, record_number: str
 ) -> Screening:
-    """Release a held screening to the patient whom a clinician names: the same one, or another."""
+    """Give a screening to the patient whom a clinician names. That releases a held one."""
     screening = fetch(session, principal, Screening, screening_id, to=Permission.IDENTIFY)
-    if not screening.held_reason:
-        raise ConflictError("This screening is not held.")
-    patient = find_patient(
+    patient = known_patient(
         session, principal=principal, hospital=screening.hospital, record_number=record_number
     )
-    if patient is None:
-        raise InvalidError(
-            f"patient_id: No patient has the record number {record_number}. Add the patient first."
-        )
+    if patient is screening.patient and not screening.held_reason:
+        raise ConflictError("This screening is not held, and is already that patient's.")
+    if patient is not screening.patient and latest(session, screening):
+        raise ConflictError("A signed report cannot move to another patient.")
     principal.record(session, "screening.released", screening, before=screening.patient_id, after=patient.id)
     join_history(session, principal, screening, patient)
     screening.patient, screening.held_reason = patient, None
+    refresh(session, screening)
+    return screening
+
+
+def correct_capture_time(
+    session: Session, *, principal: Principal, screening_id: str, captured_at: datetime
+) -> Screening:
+    """A signed report's date counted from the old time, so it returns to the worklist."""
+    screening = _fetch_to_change(session, principal, screening_id)
+    before = screening.captured_at
+    set_capture_time(screening, captured_at)
+    if screening.patient and not screening.held_reason:
+        check_born_by_then(screening, screening.patient)
+    principal.record(session, "screening.redated", screening, before=before.isoformat())
     refresh(session, screening)
     return screening

@@ -4,9 +4,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, lazyload
 
 from ocula_backend.accounts.access import Principal, scope
-from ocula_backend.core.errors import InvalidError
 from ocula_backend.patients.tables import Patient
 from ocula_backend.reports.report import Report, versions
+from ocula_backend.screenings.capture import check_born_by_then
 from ocula_backend.screenings.tables import Screening
 from ocula_models.programs import get_program
 from ocula_models.programs.program import IntakeQuestion
@@ -14,8 +14,7 @@ from ocula_models.programs.program import IntakeQuestion
 
 def join_history(session: Session, principal: Principal, screening: Screening, patient: Patient) -> None:
     """A treatment that an earlier visit recorded still holds when nobody ticks its box again."""
-    if patient.birth_date and screening.captured_on < patient.birth_date:
-        raise InvalidError("captured_at: The photographs would have been taken before the patient was born.")
+    check_born_by_then(screening, patient)
     query = select(Screening).where(
         scope(principal, Screening), Screening.patient_id == patient.id, Screening.held_reason.is_(None)
     )

@@ -1,5 +1,6 @@
 """A screening's status and its place in the lists, derived in one place after every change."""
 
+from collections.abc import Collection
 from enum import IntEnum
 
 from sqlalchemy import select
@@ -8,10 +9,11 @@ from sqlalchemy.orm import Session
 from ocula_backend.core.jobs import Job
 from ocula_backend.reports.report import Report, latest
 from ocula_backend.reports.tables import Reading
-from ocula_backend.screenings.cases import model_results
+from ocula_backend.screenings.cases import model_results, revise
 from ocula_backend.screenings.tables import Case, Screening, Status
-from ocula_models.imaging.sides import EYES
+from ocula_models.imaging.sides import EYES, Eye
 from ocula_models.programs import get_program
+from ocula_models.programs.program import FINDING
 
 
 class Urgency(IntEnum):
@@ -32,7 +34,7 @@ def refresh(session: Session, screening: Screening) -> None:
     screening.pending = previews_due is not None or len(results) < len(screening.imaged)
     screening.status = _status(screening, signed)
     screening.awaits_signature = signed is None or bool(
-        screening.unassigned or late_disagreements(signed, screening)
+        screening.held_reason or screening.unassigned or late_disagreements(signed, screening)
     )
     screening.awaits_expert = any(
         case.eye in results and results[case.eye].needs_expert and not _read_by_expert(session, case)
@@ -50,8 +52,18 @@ def refresh(session: Session, screening: Screening) -> None:
         screening.urgency = Urgency.ROUTINE if normal and settled else Urgency.NOT_NORMAL
 
 
+def analyse_again(session: Session, screening: Screening, eyes: Collection[Eye | None]) -> None:
+    report, normal = latest(session, screening), get_program(screening.program).normal
+    for eye in (eye for eye in EYES if eye in eyes):
+        signed = report.eyes[eye].labels if report and eye in report.eyes else {}
+        revise(session, screening, eye, signed_diseased=signed.get(FINDING, normal) != normal)
+    refresh(session, screening)
+
+
 def is_current(report: Report, screening: Screening) -> bool:
-    return {eye: signed.revision for eye, signed in report.eyes.items()} == screening.revisions
+    revisions = {eye: signed.revision for eye, signed in report.eyes.items()}
+    same_day = screening.hospital.date_of(report.captured_at) == screening.captured_on
+    return same_day and revisions == screening.revisions
 
 
 def late_disagreements(report: Report, screening: Screening) -> list[Case]:

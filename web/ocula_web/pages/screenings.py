@@ -18,7 +18,17 @@ from ocula_backend.core.site import Site
 from ocula_backend.reports.next_step import parse_findings, propose
 from ocula_backend.reports.report import versions
 from ocula_backend.screenings.tables import Screening
-from ocula_backend.workflows.correct import Placement, Release, Side, assign_eye, place_region, settle_patient
+from ocula_backend.screenings.warnings import warnings_of
+from ocula_backend.workflows.correct import (
+    CaptureTime,
+    Placement,
+    Release,
+    Side,
+    assign_eye,
+    correct_capture_time,
+    place_region,
+    settle_patient,
+)
 from ocula_backend.workflows.sign import Signature, sign
 from ocula_backend.workflows.state import is_current, late_disagreements
 from ocula_web.forms import by_eye, signature_values
@@ -30,7 +40,7 @@ POLL_SECONDS = 10
 
 
 class Move(BaseModel):
-    photograph: str
+    photograph: str  # ids, parted by spaces
     side: Side
 
 
@@ -48,11 +58,12 @@ async def pending(screening_id: str, site: ThisSite, person: Person) -> bool:
 def move(request: Request, screening_id: str, site: ThisSite, person: Person, fields: Fields) -> Response:
     def action(session: Session) -> None:
         wanted = parse(Move, fields)
+        ticked = [name.removeprefix("ticked.") for name in fields if name.startswith("ticked.")]
         assign_eye(
             session,
             principal=person,
             screening_id=screening_id,
-            photograph_ids=[wanted.photograph],
+            photograph_ids=ticked or wanted.photograph.split(),
             side=wanted.side,
         )
 
@@ -66,6 +77,15 @@ def move_region(
     def action(session: Session) -> None:
         placement = parse(Placement, {**fields, "region": None if "automatic" in fields else fields})
         place_region(session, principal=person, screening_id=screening_id, placement=placement)
+
+    return _act(request, site, person, screening_id, fields, action)
+
+
+@router.post("/screenings/{screening_id}/capture-time")
+def redate(request: Request, screening_id: str, site: ThisSite, person: Person, fields: Fields) -> Response:
+    def action(session: Session) -> None:
+        captured_at = parse(CaptureTime, fields).captured_at
+        correct_capture_time(session, principal=person, screening_id=screening_id, captured_at=captured_at)
 
     return _act(request, site, person, screening_id, fields, action)
 
@@ -143,6 +163,8 @@ def _page(request: Request, site: Site, person: Principal, screening_id: str, **
             reports=reports,
             current=bool(reports) and is_current(reports[-1], screening),
             disagreements=late_disagreements(reports[-1], screening) if reports else [],
+            warnings=warnings_of(session, [screening])[screening.id],
+            settings=site.settings,
             worker_alive=any_worker_alive(session),
             **form,
         )

@@ -72,6 +72,11 @@ document.addEventListener("click", ({ target }) => {
     const view = target.closest("figure").querySelector(".enhanced");
     view.setAttribute("href", view.dataset.href); // it is made only when asked for
   }
+  if (target.matches(".open-late")) {
+    document.querySelector("#late").open = true;
+    document.querySelector("#late").scrollIntoView();
+    document.querySelector("#late input").focus();
+  }
   if (target.matches(".seen")) {
     form.elements[`seen.${eye}`].value = "yes";
     target.parentElement.hidden = true;

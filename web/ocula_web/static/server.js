@@ -15,3 +15,13 @@ export async function refreshLiveParts(address) {
     if (fresh && !fresh.isEqualNode(part)) part.replaceWith(fresh);
   }
 }
+
+/** After a new sign-in, perhaps in another tab. True if the token has changed. */
+export async function renewCsrf() {
+  const response = await fetch("/csrf").catch(() => null);
+  const token = response?.ok && (await response.json());
+  if (!token || token === csrfHeader["X-CSRF-Token"]) return false;
+  csrfHeader["X-CSRF-Token"] = token;
+  for (const field of document.querySelectorAll("input[name=csrf]")) field.value = token;
+  return true;
+}

@@ -1,20 +1,16 @@
-// The upload form: sort photographs into trays by eye, let a person move them, and send them.
+// The upload form: send each file as soon as it is added, and then make them a screening, or add them to one.
 import { chosenFiles, droppedFiles } from "./dropped.js";
-import { csrfHeader } from "./server.js";
+import { post } from "./sending.js";
+import { complain, form, move, place, sideOf, trays } from "./trays.js";
 
-const form = document.querySelector("#upload");
-const [alert, status, progress, send] = ["[role=alert]", "[role=status]", "progress", ".primary"].map((selector) =>
-  form.querySelector(selector),
-);
-const trays = Object.fromEntries([...form.querySelectorAll(".tray")].map((tray) => [tray.dataset.side, tray]));
-const photographs = new Map(); // from a tray's list item to its path and file
+const [status, progress, send] = [".sending", "progress", ".primary"].map((selector) => form.querySelector(selector));
+const uploads = new Map(); // from a tray's list item to its path, its file and, once sent, the server's answer
+const present = () => [...uploads].filter(([item]) => item.isConnected);
+const time = form.elements.captured_at;
 let sorting = Promise.resolve();
-let idempotencyKey; // the same for a retry, so that a lost reply makes no second screening
-
-function complain(message) {
-  alert.textContent = message;
-  alert.hidden = !message;
-}
+let sending = Promise.resolve();
+let idempotencyKey = crypto.randomUUID(); // the same for a retry, so that a lost reply makes no second screening
+let timeTyped = false;
 
 /** Only the chosen program's questions are shown and sent. */
 function showIntake() {
@@ -23,78 +19,85 @@ function showIntake() {
   }
 }
 
-function changed() {
-  showIntake();
-  idempotencyKey = crypto.randomUUID();
-  for (const [side, tray] of Object.entries(trays)) {
-    const count = tray.querySelectorAll("li").length;
-    const unsorted = side === "images";
-    tray.querySelector(".count").textContent = count ? `${count} ${unsorted ? "without a side" : "added"}` : "";
-    tray.classList.toggle("waiting", unsorted && count > 0);
-  }
+function showTime() {
+  if (!time || timeTyped) return;
+  time.value = present().map(([, { sent }]) => sent?.captured_at).filter(Boolean).sort()[0] ?? "";
+  form.querySelector(".from-camera").hidden = !time.value;
 }
 
-async function sidesOf(files, side) {
-  const stated = side === "images" ? null : side;
-  const body = JSON.stringify({ names: files.map(({ path }) => path), stated });
+function showProgress(partOfOne = 0) {
+  const all = present();
+  const done = all.filter(([, { sent }]) => sent).length;
+  progress.hidden = done === all.length;
+  progress.value = (done + partOfOne) / (all.length || 1);
+  status.textContent = progress.hidden ? "" : `Sent ${done} of ${all.length}…`;
+}
+
+function waiting(cause, detail) {
+  for (const notice of form.querySelectorAll("[data-waiting]")) notice.hidden = notice.dataset.waiting !== cause;
+  form.querySelector("[data-waiting=connection] span").textContent = detail ?? "The server cannot be reached.";
+}
+
+/** A file's header, or an archive's names, can tell more than the name that sorted it. */
+function learn(item, { eyes, patients, problem }) {
+  const [note, sides] = [item.querySelector(".note"), new Set(eyes)];
+  const whose = patients.length ? `Names ${patients.join("; ")}.` : "";
+  note.textContent = problem ?? `${eyes.length > 1 ? `${eyes.length} photographs. ` : ""}${whose}`;
+  note.classList.toggle("fault", Boolean(problem));
+  item.classList.toggle("sorts-itself", Boolean(problem) || (sides.size > 1 && !sides.has(null)));
+  const side = problem || item.dataset.placed ? sideOf(item) : ((sides.size === 1 && eyes[0]) || "images");
+  if (side === "images" && sideOf(item) !== side) complain("A file's own record of the eye disagrees with its name or tray. It waits above.");
+  move(side === sideOf(item) ? [] : [item], side);
+}
+
+async function sendOne(item) {
+  const upload = uploads.get(item);
+  if (upload.sent || !item.isConnected) return;
+  const body = new FormData();
+  body.append("hospital_id", form.dataset.hospital);
+  body.append(upload.droppedOn, upload.file, upload.path);
+  // A file that was moved or unplugged since fails just as a lost connection does.
+  const check = () => upload.file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error("The file can no longer be opened. Add it again.")));
   try {
-    const response = await fetch("/sides", { method: "POST", headers: { ...csrfHeader, "Content-Type": "application/json" }, body });
-    if (response.ok) return await response.json();
-  } catch {
-    // Handled below, as a refusal is.
+    upload.sent = await post("/files", body, { waiting, check, progress: showProgress });
+    if (item.isConnected) learn(item, upload.sent);
+  } catch (error) {
+    learn(item, { eyes: [], patients: [], problem: error.message });
   }
-  complain("The names could not be checked. Give each photograph its side yourself.");
-  return [];
+  showProgress();
 }
 
-async function add(files, side) {
-  complain("");
-  const sides = await sidesOf(files, side);
-  files.forEach((photograph, index) => {
-    const item = document.querySelector("#thumbnail").content.firstElementChild.cloneNode(true);
-    item.querySelector("img").src = URL.createObjectURL(photograph.file);
-    item.querySelector("img").onerror = ({ target }) => (target.alt = "No preview");
-    item.querySelector(".name").textContent = photograph.path;
-    photographs.set(item, photograph);
-    trays[sides[index] ?? "images"].querySelector("ul").append(item);
-  });
-  if (side !== "images" && sides.includes(null)) {
-    complain(`Some names do not agree with the ${side} eye. Those photographs wait above: choose their side.`);
+function sendAll() {
+  for (const [item] of present()) sending = sending.then(() => sendOne(item));
+  showProgress();
+  return sending;
+}
+
+async function add(files, droppedOn) {
+  const { maxFiles, maxMib } = form.dataset;
+  const all = [...present().map(([, each]) => each), ...files];
+  if (all.length > maxFiles) return complain(`A screening takes at most ${maxFiles} files, so these were not added.`);
+  if (all.reduce((sum, { file }) => sum + file.size, 0) > maxMib * 2 ** 20) {
+    return complain(`A screening takes at most ${maxMib} MiB, so these were not added.`);
   }
-  changed();
+  (await place(files, droppedOn)).forEach((item, index) => uploads.set(item, { ...files[index], droppedOn }));
+  sendAll();
 }
 
-function post(body) {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest(); // fetch cannot report an upload's progress
-    request.open("POST", "/screenings");
-    request.responseType = "json";
-    for (const header of Object.entries({ ...csrfHeader, "Idempotency-Key": idempotencyKey })) request.setRequestHeader(...header);
-    request.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
-    request.onerror = () => reject(new Error("The connection was lost. The photographs are still here: send them again."));
-    request.onload = () =>
-      request.status === 201
-        ? resolve(request.response.location)
-        : reject(new Error(request.response?.detail ?? `The server answered ${request.status}. Send the photographs again.`));
-    request.send(body);
-  });
-}
-
-/** A change made while the photographs are on their way would look saved, and not be. */
+/** A change made while the screening is on its way would look saved, and not be. */
 function freeze(frozen) {
   for (const control of form.elements) control.disabled = frozen;
   if (!frozen) showIntake();
 }
 
-function collect() {
-  const { maxFiles, maxMib } = form.dataset;
-  const bytes = [...photographs.values()].reduce((sum, { file }) => sum + file.size, 0);
-  if (!photographs.size) throw new Error("Add the photographs first.");
-  if (photographs.size > maxFiles) throw new Error(`A screening takes at most ${maxFiles} files.`);
-  if (bytes > maxMib * 2 ** 20) throw new Error(`A screening takes at most ${maxMib} MiB.`);
-  const body = new FormData(form);
-  for (const [item, { path, file }] of photographs) body.append(item.closest(".tray").dataset.side, file, path);
-  return body;
+async function submit(fields) {
+  await sendAll();
+  if (!present().length) throw new Error("Add the photographs first.");
+  const unsent = present().find(([, { sent }]) => !sent);
+  if (unsent) throw new Error(`${unsent[1].path} could not be sent. Remove it, or add it again.`);
+  const files = present().map(([item, { path, sent }]) => ({ id: sent.id, name: path, eye: sideOf(item) === "images" ? null : sideOf(item) }));
+  status.textContent = "Sending…";
+  return post(form.getAttribute("action"), { fields, files }, { waiting, headers: { "Idempotency-Key": idempotencyKey } });
 }
 
 form.addEventListener("submit", async (event) => {
@@ -102,47 +105,41 @@ form.addEventListener("submit", async (event) => {
   send.disabled = true;
   try {
     await sorting;
-    const body = collect();
+    const fields = Object.fromEntries(new FormData(form));
+    if (!timeTyped) delete fields.captured_at; // the server reads the same time, to the second
     complain("");
     freeze(true);
-    progress.hidden = false;
-    status.textContent = "Sending…";
-    const report = await post(body);
-    photographs.clear();
+    const { location: report } = await submit(fields).catch((error) => {
+      if (error.status !== 410) throw error;
+      for (const upload of uploads.values()) delete upload.sent; // the server keeps them for a day
+      return submit(fields);
+    });
+    uploads.clear();
     location.assign(report);
   } catch (error) {
     complain(error.message);
     freeze(false);
-    progress.hidden = true;
     status.textContent = "";
   }
 });
 
+form.addEventListener("sorted", () => {
+  showTime();
+  if (!send.disabled) idempotencyKey = crypto.randomUUID();
+});
+
 form.addEventListener("change", ({ target }) => {
-  if (target.type !== "file") return changed();
+  idempotencyKey = crypto.randomUUID();
+  if (target === time) timeTyped = Boolean(time.value);
+  showIntake();
+  if (target.type !== "file") return;
   const files = chosenFiles(target.files);
-  sorting = sorting.then(() => add(files, target.closest(".tray").dataset.side));
+  sorting = sorting.then(() => add(files, sideOf(target)));
   target.value = "";
 });
 
-form.addEventListener("click", ({ target }) => {
-  const item = target.closest(".moves button")?.closest("li");
-  if (!item) return;
-  const next = item.nextElementSibling?.querySelector(`[value=${target.value}]`);
-  if (target.value === "remove") {
-    URL.revokeObjectURL(item.querySelector("img").src);
-    photographs.delete(item);
-    item.remove();
-  } else {
-    trays[target.value].querySelector("ul").append(item);
-  }
-  (next ?? send).focus({ preventScroll: true });
-  complain("");
-  changed();
-});
-
 // The whole page takes a drop; otherwise a near miss would make the browser open the file instead.
-const trayAt = (target) => target.closest?.(".tray") ?? trays.images;
+const trayAt = (target) => target.closest?.("#upload .tray") ?? trays.images;
 const highlight = (over) => Object.values(trays).forEach((tray) => tray.classList.toggle("over", tray === over));
 document.addEventListener("dragover", (event) => {
   event.preventDefault();
@@ -152,12 +149,14 @@ document.addEventListener("dragleave", () => highlight(null));
 document.addEventListener("drop", (event) => {
   event.preventDefault();
   highlight(null);
-  if (send.disabled) return;
+  if (send.disabled || !event.dataTransfer.files.length) return;
   const files = droppedFiles(event.dataTransfer);
+  form.closest("details")?.setAttribute("open", "");
+  form.scrollIntoView({ block: "nearest" });
   sorting = sorting
     .then(async () => add(await files, trayAt(event.target).dataset.side))
     .catch(() => complain("Those files could not be opened, so none of them was added."));
 });
 addEventListener("pageshow", showIntake); // a browser may restore an earlier choice
 showIntake();
-addEventListener("beforeunload", (event) => photographs.size && event.preventDefault());
+addEventListener("beforeunload", (event) => present().length && event.preventDefault());
