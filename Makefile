@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run demo test lint bench
+.PHONY: install run demo test lint bench checks
 
 install: .venv/installed
 
@@ -28,3 +28,6 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.upload_to_report $(ARGS)
+
+checks: install
+	$(BIN)/python -m benchmarks.checks

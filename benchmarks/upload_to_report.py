@@ -8,7 +8,6 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,8 +17,12 @@ import psutil
 from PIL import Image
 
 from benchmarks.baseline import PaperBaseline
+from benchmarks.intake import time_intake
+from benchmarks.measuring import peak_megabytes, seconds
+from benchmarks.programs import time_lens_locators, time_programs
 from ocula.demo.drawing import draw_eye
 from tests.support.clinic import multipart
+from tests.support.pictures import DATA
 from tests.support.processes import Installation
 
 USUAL = (1600, 1200)
@@ -34,28 +37,12 @@ VISITS = [
 ]
 
 
-def seconds(action: Callable[[], object]) -> float:
-    time.sleep(0.2)  # the other side's threads spin for a moment after their work
-    started = time.perf_counter()
-    action()
-    return time.perf_counter() - started
-
-
 def at_size(jpeg: bytes, size: tuple[int, int]) -> bytes:
     image, resized = Image.open(io.BytesIO(jpeg)), io.BytesIO()
     if image.size == size:
         return jpeg
     image.resize(size).save(resized, "JPEG", quality=92)
     return resized.getvalue()
-
-
-def peak_megabytes(pid: int) -> str:
-    status = Path(f"/proc/{pid}/status")
-    return (
-        f"{int(status.read_text().split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f}"
-        if status.exists()
-        else "?"
-    )
 
 
 def upload_to_report(api: httpx2.Client, right: list[bytes], left: list[bytes]) -> None:
@@ -115,10 +102,13 @@ def main() -> None:
         sources = [jpeg for seed in range(2) for jpeg in draw_eye("right", seed=seed, ridge=seed).values()]
     if not sources:
         sys.exit(f"{sys.argv[1]} holds no JPEG files.")
-    with tempfile.TemporaryDirectory() as folder:
-        installation = Installation(Path(folder))
-        time_server(installation, sources)
-        time_commands(installation, sources)
+    parts = [partial(time_server, sources=sources), partial(time_commands, sources=sources)]
+    parts += [partial(time_intake, jpegs=[at_size(each, USUAL) for each in islice(cycle(sources), 12)])]
+    for part in parts + [time_programs] * DATA.is_dir():
+        with tempfile.TemporaryDirectory() as folder:
+            part(Installation(Path(folder)))
+    if DATA.is_dir():
+        time_lens_locators()
 
 
 if __name__ == "__main__":

@@ -121,6 +121,12 @@ def test_every_route_that_names_a_record_hides_it_from_other_hospitals_and_stran
             (page, "POST", f"{record}/{action}", {"data": {"patient_id": "1"}})
             for action in ("patient", "reports", "proposal")
         ],
+        (page, "POST", f"{record}/capture-time", {"data": {"captured_at": "2026-01-01T10:00"}}),
+        (page, "POST", f"{record}/photographs", {"json": {"files": []}}),
+        (page, "POST", f"/patients/{patient_id}/correction", {"data": {"patient_id": "1", "reason": "x"}}),
+        (page, "POST", f"/patients/{patient_id}/merge", {"data": {"into": "1", "merge_reason": "x"}}),
+        (script, "POST", f"/api/v1{record}/capture-time", {"json": {"captured_at": "2026-01-01T10:00"}}),
+        (script, "POST", f"/api/v1{record}/photographs", {"files": multipart(right=[blank()])}),
         *[
             (script, "GET", f"/api/v1{path}", {})
             for path in (record, f"{record}?wait=5", f"/photographs/{photograph}/original")

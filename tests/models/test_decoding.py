@@ -1,6 +1,4 @@
 import io
-import struct
-import zlib
 
 import numpy as np
 import pytest
@@ -9,13 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocula_models.imaging.decode import decode
-from ocula_models.imaging.header import read_media_type
+from ocula_models.imaging.described import Header
+from ocula_models.imaging.header import read_header
 from ocula_models.imaging.limits import FileLimits, UnreadableError
-from tests.support.pictures import DATA, drawn, encode, needs_photographs, pixels_of
-
-PATCHES = np.kron(
-    np.random.default_rng(0).integers(0, 256, (3, 4, 3), np.uint8), np.ones((32, 32, 1), np.uint8)
-)
+from tests.support.files import huge_png
+from tests.support.pictures import DATA, PATCHES, drawn, encode, needs_photographs, pixels_of
 
 
 def read(content, limits=None):
@@ -60,7 +56,7 @@ def test_deep_grey_is_not_clipped(shift):
 
 def test_a_cameras_embedded_preview_is_ignored():
     content = encode(PATCHES, "MPO", save_all=True, append_images=[Image.new("RGB", (16, 12))])
-    assert read_media_type(io.BytesIO(content), FileLimits()) == "image/jpeg"
+    assert read_header(io.BytesIO(content), FileLimits()) == Header("image/jpeg")
     assert read(content).original_size == (128, 96)
 
 
@@ -69,12 +65,6 @@ def test_every_kind_of_jpeg_decodes_even_with_stray_bytes(mode, options):
     content = encode(Image.fromarray(PATCHES).convert(mode), "JPEG", **options)
     padded = content[:-2] + bytes(20) + content[-2:]
     assert np.abs(read(padded).pixels.astype(int) - pixels_of(content))[16::32, 16::32].max() < 4
-
-
-def huge_png():
-    header = b"IHDR" + struct.pack(">IIBBBBB", 60_000, 60_000, 8, 2, 0, 0, 0)
-    content = encode(PATCHES)
-    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
 
 
 @pytest.mark.parametrize(
@@ -87,10 +77,6 @@ def huge_png():
         (lambda: drawn("healthy")[0][:20_000] + b"\xff\xd9", "cut short"),
         (lambda: drawn("healthy")[0][:20_000] + drawn("healthy")[0][30_000:], "damaged"),
         (huge_png, "210 megapixels"),
-        (
-            lambda: encode(PATCHES, "TIFF", save_all=True, append_images=[Image.new("RGB", (9, 9))]),
-            "several pictures",
-        ),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(make, cause):

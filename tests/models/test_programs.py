@@ -16,29 +16,16 @@ from ocula_models.runtime.engines import load_engine
 from ocula_models.runtime.reader import Reader
 from tests.support.pictures import (
     DATA,
-    blank,
     case_of,
-    encode,
+    diseased,
     examine,
     needs_photographs,
-    other_things,
     pixels_of,
     real,
     rows,
 )
 
 NEW = [name for name in PROGRAMS if name != "rop"]
-DISEASED = {
-    "plus": ("infant-plus", {"label": "plus"}),
-    "pediatric-cataract": ("lens-area", {"area": "limited"}),
-    "fundus-cataract": ("cataract-severity", {"score": "6.0"}),
-    "cornea": ("cornea", {"label": "keratitis", "quality": "usual"}),
-}
-
-
-def diseased(name):
-    source, wanted = DISEASED[name]
-    return real(source, **wanted)[:2]
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -46,20 +33,6 @@ def test_a_shipped_bundle_is_small_and_its_card_is_its_own(name):
     bundle = load_bundle(PROGRAMS[name])
     assert sum(path.stat().st_size for path in bundle.folder.iterdir()) < 30_000_000
     assert bundle.id in (bundle.folder / "CARD.md").read_text()
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_pictures_of_other_things_get_no_finding(shelf, name):
-    cascade = shelf.get(name)
-    assessment = cascade.assess(examine(cascade, other_things(with_retina=name != "fundus-cataract")))
-    assert [image.name for image in assessment.images if image.used or not image.problem] == []
-    assert (assessment.status, assessment.finding, assessment.confidence) == ("ungradable", None, None)
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_a_blank_picture_gets_no_finding_even_as_a_crop(shelf, name):
-    seen = examine(shelf.get(name), [blank(0), blank(90), blank(255)], cropped=True)
-    assert [each.result.used for each in seen] == [False] * 3
 
 
 @needs_photographs
@@ -72,18 +45,6 @@ def test_disease_is_found_graded_and_mapped(shelf, name):
     assert list(assessment.grades) == [question.name for question in program.questions[1:]]
     (png,) = cascade.heat_maps(seen, assessment)
     assert cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED)[..., 3].max() > 100
-
-
-@needs_photographs
-@pytest.mark.parametrize("name", NEW)
-def test_blurred_or_darkened_disease_is_never_confidently_normal(shelf, name):
-    for path in diseased(name):
-        pixels = pixels_of(path.read_bytes())
-        spoilt = [cv2.GaussianBlur(pixels, (0, 0), share * len(pixels)) for share in (0.005, 0.015, 0.04)]
-        spoilt += [(pixels * gain).astype(np.uint8) for gain in (0.4, 0.15)]
-        for step, picture in enumerate(spoilt):
-            case = case_of(shelf.get(name), encode(picture, "JPEG", quality=95))
-            assert case.finding != PROGRAMS[name].normal or case.confidence < 0.9, (path.name, step)
 
 
 @needs_photographs

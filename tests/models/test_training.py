@@ -120,7 +120,7 @@ def test_a_group_stays_in_one_fold_whatever_the_order_of_rows(rows, random):
 
 def scored(number, label, measures, embedding=(0,), **more):
     encoded = Encoded(measures, np.array(embedding, float), {}, Circle(0, 0, 1), np.zeros(1), Quality())
-    return Scored(example(number, number, label, fold=number % 5, **more), encoded)
+    return Scored(example(number, number, label, fold=number % 5, **more), encoded, encoded.embedding)
 
 
 def measured(separation, count=100, **more):

@@ -5,10 +5,8 @@ import hashlib
 import io
 import os
 from functools import cache, partial
-from importlib.resources import files
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -19,6 +17,9 @@ from ocula_models.runtime.referral import refer
 
 DATA = Path(os.environ.get("OCULA_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
 needs_photographs = pytest.mark.skipif(not DATA.is_dir(), reason="no real photographs: set OCULA_TEST_DATA")
+PATCHES = np.kron(
+    np.random.default_rng(0).integers(0, 256, (3, 4, 3), np.uint8), np.ones((32, 32, 1), np.uint8)
+)
 DRAWN = {"healthy": {"seed": 6}, "other": {"seed": 8}, "ridge": {"seed": 2, "ridge": 1, "winding": 1}}
 
 
@@ -60,21 +61,6 @@ def turned(pixels, degrees):
     return np.asarray(Image.fromarray(pixels).rotate(degrees, Image.Resampling.BICUBIC, expand=True))
 
 
-def other_things(*, with_retina=True):
-    """Pictures of no eye, each also in a fundus camera's outline."""
-    field = cv2.circle(np.zeros((480, 640, 1), np.uint8), (320, 240), 300, 1, cv2.FILLED)
-    names = ["astronaut.png", "chelsea.png", "coffee.png", "page.png", "ihc.png", "rocket.jpg"]
-    names += ["retina.jpg"] * with_retina
-    things = [
-        cv2.resize(pixels_of((files("skimage") / "data" / name).read_bytes()), (640, 480)) for name in names
-    ]
-    things += [
-        np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8),
-        np.full((480, 640, 3), (200, 110, 60), np.uint8),
-    ]
-    return [blank(0), blank(255), *map(encode, things), *(encode(thing * field) for thing in things)]
-
-
 def examine(cascade, contents, *, previews=False, **options):
     contents = [each.read_bytes() if isinstance(each, Path) else each for each in contents]
     sources = [Source(f"{n}.jpg", partial(io.BytesIO, each), **options) for n, each in enumerate(contents)]
@@ -85,3 +71,17 @@ def case_of(cascade, content, **options):
     """One photograph as a case of its own."""
     assessment = cascade.assess(examine(cascade, [content], **options))
     return refer(cascade.program, assessment, eye=None, unread_photographs=0)
+
+
+DISEASED = {
+    "rop": ("infant-fundus", {"label_source": "ridge-mask"}),
+    "plus": ("infant-plus", {"label": "plus"}),
+    "pediatric-cataract": ("lens-area", {"area": "limited"}),
+    "fundus-cataract": ("cataract-severity", {"score": "6.0"}),
+    "cornea": ("cornea", {"label": "keratitis", "quality": "usual"}),
+}
+
+
+def diseased(name):
+    source, wanted = DISEASED[name]
+    return real(source, **wanted)[:2]

@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from ocula_models.runtime.cascade import Source
 from tests.support.clinic import multipart
-from tests.support.pictures import DATA, blank, drawn, needs_photographs, real
+from tests.support.files import dicom, taken_at, zipped
+from tests.support.pictures import DATA, PATCHES, blank, drawn, needs_photographs, real
 from tests.support.processes import require
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -22,10 +23,19 @@ PASSWORD = "a long enough password"
 @pytest.fixture
 def page():
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=require("chromium"), args=QUIET).new_page()
+        page = (
+            playwright.chromium.launch(executable_path=require("chromium"), args=QUIET)
+            .new_context()
+            .new_page()
+        )
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        # A request that a test makes fail is logged too, and is no fault of a script's.
+        made_to_fail = re.compile("ERR_INTERNET_DISCONNECTED|ERR_FAILED|status of (401|403|410)")
+        page.on(
+            "console",
+            lambda m: m.type == "error" and not made_to_fail.search(m.text) and errors.append(m.text),
+        )
         expect.set_options(timeout=60_000)
         yield page
         assert errors == []
@@ -100,9 +110,10 @@ def test_from_the_first_start_to_a_signed_report(installation, page, cascade):
         look(page, "patients")
         page.get_by_role("button", name="Add patient").click()
         unsorted, right, left = (
-            page.get_by_role("region", name=name) for name in ("Both eyes", "Right (OD)", "Left (OS)")
+            page.get_by_role("region", name=name, exact=True)
+            for name in ("Both eyes", "Right (OD)", "Left (OS)")
         )
-        unsorted.locator("input").set_input_files(visit(cascade))
+        unsorted.locator("[type=file]").set_input_files(visit(cascade))
         expect(left.locator("li")).to_have_count(4)
         left.locator("li", has_text="OS4.jpg").get_by_role("button", name="Right").click()
         expect(right.locator("li")).to_have_count(3)
@@ -167,7 +178,7 @@ def test_an_answer_that_arrives_while_the_signer_writes_is_not_taken_as_seen(ins
 @needs_photographs
 def test_the_other_programs_from_upload_to_signature(installation, page):
     installation.api()
-    right, left = (page.get_by_role("region", name=name) for name in ("Right (OD)", "Left (OS)"))
+    right, left = (page.get_by_role("region", name=name, exact=True) for name in ("Right (OD)", "Left (OS)"))
     right_form, left_form = (page.get_by_role("group", name=name) for name in ("Right (OD)", "Left (OS)"))
 
     def send(program, photographs, *ticked):
@@ -176,7 +187,7 @@ def test_the_other_programs_from_upload_to_signature(installation, page):
         page.get_by_label("Treated for ROP").first.check()  # which must not be sent for another program
         page.get_by_label("Program").select_option(program)
         for tray, path in zip((right, left), photographs, strict=True):
-            tray.locator("input").set_input_files(path)
+            tray.locator("[type=file]").set_input_files(path)
         for question in ticked:
             page.get_by_label(question).check()
         look(page, f"{program}-upload")
@@ -240,3 +251,78 @@ def test_the_other_programs_from_upload_to_signature(installation, page):
             for option in options:
                 form.get_by_label(option, exact=True).first.check()
         sign("plus", ["Plus disease", "No plus disease"])
+
+
+def test_sending_outlasts_a_dropped_connection_and_an_ended_sign_in(installation, page):
+    api = installation.api()
+    twin = {"program": "rop", "patient_id": "8", "patient_name": "Invented Twin", "birth_date": "2026-01-05"}
+    contents = {
+        "a.jpg": taken_at("2026:03:01 09:30:00"),
+        "b.png": blank(1),
+        "c.png": blank(2),
+        "d.png": blank(3),
+    }
+    contents |= {
+        "e.dcm": dicom(PATCHES, Laterality="L"),
+        "more.zip": zipped({"OD.png": blank(4), "1.png": blank(5), "2.png": blank(6)}),
+    }
+    files = [
+        {"name": name, "mimeType": "image/jpeg", "buffer": content} for name, content in contents.items()
+    ]
+    unsorted, right, left = (
+        page.get_by_role("region", name=name, exact=True) for name in ("Both eyes", "Right (OD)", "Left (OS)")
+    )
+    with installation.serve():
+        sign_in(installation, page)
+        api.post("/api/v1/screenings", data=twin, files=multipart(right=[blank(9)]))
+        page.get_by_role("link", name="New screening").click()
+        fill(page, {r"Record number\s*$": "7", "Name": "Invented Child", "Date of birth": "2026-01-05"})
+        page.get_by_role("button", name="Add patient").click()
+        expect(page.get_by_text("as a twin would")).to_be_visible()
+
+        page.context.set_offline(True)
+        unsorted.locator("[type=file]").set_input_files(files)
+        expect(page.get_by_text("sending carries on by itself")).to_be_visible()
+        page.context.clear_cookies()
+        page.context.set_offline(False)
+        with page.context.expect_page() as opened:
+            page.get_by_role("link", name="Sign in again").click()
+        look(page, "sign-in-ended")
+        fill(opened.value, {"E-mail": "c@north.example", "Password": PASSWORD})
+        opened.value.keyboard.press("Enter")
+        expect(left.locator("li")).to_contain_text("e.dcm")
+        expect(unsorted.get_by_text("3 photographs")).to_be_visible()
+        expect(page.get_by_label("Photographed")).to_have_value("2026-03-01T09:30")
+        for name in ("a.jpg", "b.png"):
+            unsorted.get_by_label(name).check()
+        page.keyboard.press("r")
+        expect(right.locator("li")).to_have_count(2)
+        look(page, "upload-sorted")
+
+        def lose_the_reply(route):
+            route.fetch()
+            route.abort()
+
+        page.route("**/screenings", lose_the_reply, times=1)
+        page.get_by_role("button", name="Send for analysis").click()
+        expect(page.get_by_role("status")).to_contain_text("Needs a side")
+        look(page, "many-without-a-side")
+        page.get_by_role("button", name="To the left eye").first.click()
+        expect(page.get_by_role("status")).to_contain_text("Preliminary")
+        page.get_by_role("button", name="Add the retakes").click()
+        page.get_by_role("region", name="Add to Right").locator("[type=file]").set_input_files(
+            files[0] | {"name": "retake.jpg"}
+        )
+        look(page, "retakes")
+        page.get_by_role("button", name="Add and analyse again").click()
+        expect(page.locator(".retakes")).to_contain_text("retake.jpg")
+        (screening,) = api.get("/api/v1/screenings", params={"patient_id": "7"}).json()["items"]
+        assert [len(case["images"]) for case in screening["cases"]] == [4, 5]
+
+        page.get_by_role("link", name="7", exact=True).click()
+        page.get_by_text("Correct or merge").click()
+        fill(page, {"Name": "Invented Infant", "Reason for the correction": "Misspelt"})
+        page.get_by_role("button", name="Save the correction").click()
+        page.get_by_text("Correct or merge").click()
+        expect(page.get_by_text("It was record 7, Invented Child")).to_be_visible()
+        look(page, "record")

@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from tests.support.pictures import blank, drawn, needs_photographs, real
+from tests.support.files import dicom, zipped
+from tests.support.pictures import PATCHES, blank, drawn, needs_photographs, real
 
 # Any attempt to reach a host is printed, and any import of PyTorch is an error.
 WATCHED = """
@@ -47,6 +49,20 @@ def test_a_folder_is_one_visit_and_nothing_is_stored(installation, tmp_path):
         ["cut.jpg"],
     )
     assert not (tmp_path / "data").exists()
+
+
+def test_an_archive_of_dicom_is_sorted_by_its_tags_and_two_patients_are_pointed_out(installation, tmp_path):
+    contents = {
+        "1": dicom(np.stack([PATCHES] * 2), Laterality="R", PatientID="1"),
+        "2": dicom(PATCHES, Laterality="L", PatientID="2"),
+    }
+    (tmp_path / "visit.zip").write_bytes(zipped(contents))
+    right, left = screen(installation, tmp_path / "visit.zip")["cases"]
+    assert [[each["name"] for each in case["images"]] for case in (right, left)] == [
+        ["1 (frame 1)", "1 (frame 2)"],
+        ["2"],
+    ]
+    assert "more than one patient" in left["reasons"][0]
 
 
 def test_each_makes_every_file_a_case_in_the_order_given(installation, tmp_path):

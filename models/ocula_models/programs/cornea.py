@@ -9,10 +9,12 @@ from ocula_models.programs.forms import NO_REFERRAL, OTHER_EYE, GradedFindings, 
 from ocula_models.programs.program import FINDING, IntakeQuestion, Plan, Program, Quality, Question
 from ocula_models.programs.quality import (
     BLURRED,
+    GLARE,
     TOO_DARK,
     WASHED_OUT,
     brightness,
     focus,
+    glare_free,
     judge,
     sample,
     unclipped,
@@ -48,6 +50,7 @@ def check_quality(square: Square, measures: Measures) -> Quality:
     return judge(
         [
             (brightness(pixels), 35, 6, TOO_DARK),
+            (glare_free(pixels), 0.92, 0.6, GLARE),
             (unclipped(pixels), 0.8, 0.4, WASHED_OUT),
             (focus(square), 2, 1.2, BLURRED),
             (len(square.pixels) / square.reach / square.zoom, 150, 50, "The eye is too small. Move closer."),

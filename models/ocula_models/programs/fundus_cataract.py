@@ -22,9 +22,11 @@ from ocula_models.programs.labels import Scale
 from ocula_models.programs.program import FINDING, Measured, Plan, Program, Quality, Question
 from ocula_models.programs.quality import (
     BLANK,
+    GLARE,
     TOO_DARK,
     WASHED_OUT,
     brightness,
+    glare_free,
     judge,
     sample,
     tonal_range,
@@ -78,6 +80,7 @@ def check_quality(square: Square, measures: Measures) -> Quality:
     return judge(
         [
             (brightness(pixels), 45, 12, TOO_DARK),
+            (glare_free(pixels), 0.92, 0.6, GLARE),
             (unclipped(pixels), 0.8, 0.4, WASHED_OUT),
             (tonal_range(pixels), 4, 4, BLANK),
         ]

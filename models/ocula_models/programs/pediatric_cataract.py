@@ -11,7 +11,6 @@ from ocula_models.programs.program import FINDING, IntakeQuestion, Plan, Program
 from ocula_models.programs.quality import (
     BLANK,
     BLURRED,
-    WASHED_OUT,
     focus,
     judge,
     sample,
@@ -68,7 +67,7 @@ def check_quality(square: Square, measures: Measures) -> Quality:
         [
             (tonal_range(pixels), 12, 12, BLANK),
             (focus(square), 1.6, 0, BLURRED),
-            (unclipped(pixels), 0.5, 0.1, WASHED_OUT),
+            (unclipped(pixels), 0.5, 0.1, "Washed out, or hidden by glare. Retake it with less light."),
             (len(square.pixels) / square.zoom, 80, 16, "The pupil is small. Dilate it or move closer."),
         ]
     )

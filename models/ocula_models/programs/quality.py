@@ -13,6 +13,7 @@ from ocula_models.programs.program import Quality
 Check = tuple[float, float, float, str]
 TOO_DARK = "Too dark. Retake it with more light."
 WASHED_OUT = "Washed out. Retake it with less light."
+GLARE = "Glare hides part of it. Tilt the camera or move the light, and retake it."
 BLURRED = "Blurred. Focus and retake it."
 BLANK = "Nothing can be made out. Retake it."
 FOCUS_SIZE = 224
@@ -37,6 +38,10 @@ def brightness(pixels: Pixels) -> float:
 
 def unclipped(pixels: Pixels) -> float:
     return float(np.mean(pixels[:, 1] < 245))  # green carries the detail
+
+
+def glare_free(pixels: Pixels) -> float:
+    return float(np.mean(pixels.min(axis=1) < 245))  # a reflex clips every channel
 
 
 def tonal_range(pixels: Pixels) -> float:

@@ -14,7 +14,6 @@ from ocula_models.imaging.field import Circle
 from ocula_models.imaging.limits import FileLimits, UnreadableError
 from ocula_models.imaging.prepare import middle_of, whole_frame
 from ocula_models.programs.program import FINDING, Program
-from ocula_models.programs.quality import TOO_DARK, WASHED_OUT
 from ocula_models.runtime.assessment import assess
 from ocula_models.runtime.bundle import Bundle, load_bundle
 from ocula_models.runtime.engines import EngineName, load_engine, usable_cores
@@ -57,7 +56,7 @@ def not_analysed(name: str, problem: str | None, *, unreadable: bool = False) ->
 class Cascade:
     def __init__(self, bundle: Bundle, reader: Reader, limits: FileLimits) -> None:
         self.program, self.bundle = reader.program, bundle
-        self._reader, self._limits = reader, limits
+        self.reader, self._limits = reader, limits
         self._identify = bundle.manifest.questions[FINDING]
         self._pool = ThreadPoolExecutor(usable_cores(), "cascade")
         cv2.setNumThreads(1)  # the pool already fills the cores
@@ -86,21 +85,22 @@ class Cascade:
     def _region(self, source: Source, decoded: Decoded) -> Circle | None:
         if source.region:
             return source.region.scaled(1 / decoded.scale)
-        return whole_frame(decoded.pixels) if source.cropped else self._reader.locate(decoded.pixels)
+        return whole_frame(decoded.pixels) if source.cropped else self.reader.locate(decoded.pixels)
 
     def _check(self, source: Source, decoded: Decoded) -> Examined:
         program, head = self.program, self._identify.head
         region = self._region(source, decoded)
-        if region is None and not program.shows:
+        if region is None and program.shows not in self.bundle.manifest.kind_check.fences:
             return not_analysed(source.name, program.not_located)
         # An iris view need have no round field, so it is known by the check of kind alone.
         looked_at = region or middle_of(decoded.pixels)
-        encoded = self._reader.encode(
+        encoded = self.reader.encode(
             decoded.pixels, looked_at, head if isinstance(head, LinearHead) else None
         )
         trusted = source.drawn or source.cropped
-        kind = program.reads if trusted else self.bundle.manifest.kind_check.kind(encoded.embedding)
-        if kind and kind == program.shows and encoded.quality.problem not in (TOO_DARK, WASHED_OUT):
+        check = self.bundle.manifest.kind_check
+        kind = program.reads if trusted else check.kind(self.reader.overview(decoded.pixels, encoded))
+        if kind and kind == program.shows:
             return Examined(
                 ImageResult(name=source.name, used=False, problem=SHOWN_ONLY, roi=None, shown_only=True)
             )

@@ -1,6 +1,6 @@
 """What a bundle's manifest.json holds: everything but the networks' weights."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -17,30 +17,52 @@ class Encoder(Record):
     trained_on: tuple[str, ...]  # digests of the photographs, which no later evaluation may count
 
 
-class KindCheck(Record):
-    """A linear classifier of the encoder's embedding, and a fence around the kind that is read."""
+class Fence(Record):
+    """Around one kind's embeddings. It measures what is left after the ways in which that kind varies."""
 
-    kinds: tuple[str, ...]
     centre: tuple[float, ...]
     spread: tuple[float, ...]
-    weights: tuple[tuple[float, ...], ...]
+    ways: tuple[tuple[float, ...], ...] = ()  # orthonormal
+    limit: float
+
+    def standardised(self, embeddings: Floats) -> Floats:
+        return np.asarray((embeddings - self.centre) / self.spread)
+
+    def distance(self, embeddings: Floats) -> Floats:
+        left = self.standardised(embeddings)
+        ways = np.reshape(self.ways, (-1, len(self.centre)))
+        return np.asarray(np.sqrt(np.mean((left - left @ ways.T @ ways) ** 2, axis=-1)))
+
+
+class KindCheck(Record):
+    """A linear classifier of the encoder's embedding, with a fence around each kind that a program takes."""
+
+    kinds: tuple[str, ...]  # the one that is read first
+    weights: tuple[tuple[float, ...], ...]  # on embeddings as the first kind's fence standardises them
     biases: tuple[float, ...]
-    max_distance: float
+    fences: dict[str, Fence]
 
-    def standardised(self, embedding: Floats) -> Floats:
-        return np.asarray((embedding - self.centre) / self.spread)
-
-    def distance(self, embedding: Floats) -> float:
-        return float(np.sqrt(np.mean(self.standardised(embedding) ** 2)))
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        if not (isinstance(stored, dict) and "max_distance" in stored):
+            return stored
+        fence = {
+            "centre": stored.pop("centre"),
+            "spread": stored.pop("spread"),
+            "limit": stored.pop("max_distance"),
+        }
+        return stored | {"fences": {stored["kinds"][0]: fence}}
 
     def kind(self, embedding: Floats) -> str | None:
-        """None for a picture that is like nothing the check was fitted on."""
-        best = int(np.argmax(np.array(self.weights) @ self.standardised(embedding) + self.biases))
-        return None if best == 0 and self.distance(embedding) > self.max_distance else self.kinds[best]
+        """None for a picture that is outside its likeliest kind's fence, or of a kind without one."""
+        scores = np.array(self.weights) @ self.fences[self.kinds[0]].standardised(embedding) + self.biases
+        fence = self.fences.get(likeliest := self.kinds[int(np.argmax(scores))])
+        return likeliest if fence and fence.distance(embedding) <= fence.limit else None
 
 
 class Manifest(Record):
-    format: Literal[1, 2] = 2  # 2 only adds to 1
+    format: Literal[1, 2] = 2  # 1 is read as 2
     program: str
     encoders: dict[str, Encoder]  # ENCODER, and perhaps LOCATOR
     kind_check: KindCheck

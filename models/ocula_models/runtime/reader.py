@@ -64,6 +64,14 @@ class Reader:
         assert isinstance(self.spec, SegmenterSpec)
         return self._segment(self.spec, pixels, region)
 
+    def overview(self, pixels: Pixels, encoded: Encoded) -> Floats:
+        """The embedding for the check of kind."""
+        if not (isinstance(self.spec, PatchSpec) and self.spec.overview):
+            return encoded.embedding
+        return self._engine(
+            standardise(cv2.resize(pixels, (self.spec.size,) * 2, interpolation=cv2.INTER_AREA))
+        )["embedding"]
+
     def _segment(self, spec: SegmenterSpec, pixels: Pixels, region: Circle) -> Encoded:
         disc = self._locator.find("disc", pixels, region) if self._locator else None
         # A narrow lens enlarges the retina, which would straighten its vessels. The disc gives the scale.

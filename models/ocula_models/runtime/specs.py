@@ -46,6 +46,8 @@ class PatchSpec(Record):
     layers: tuple[int, ...] = Field(min_length=1)  # timm's indices of stages or blocks
     reach: float = Field(gt=0)  # half the square's side, over the region's radius
     rings: tuple[float, ...] = Field(min_length=1)  # outer radii, over half the square's side
+    # Whether the check of kind sees the whole frame. A lens alone is a blob, which many things hold.
+    overview: bool = False
 
     @property
     def outputs(self) -> tuple[str, ...]:

@@ -26,8 +26,8 @@ class Encoding:
     networks: dict[str, Chosen]
     kind_check: KindCheck
     sources: list[list[Scored]]
-    # The checks of kind and quality; out of fold where the check of kind was fitted here.
-    passed: list[tuple[Example, bool]]
+    # The kind that the check gave each photograph; out of fold where the check was fitted here.
+    kinds: list[tuple[Scored, str | None]]
     # Digests of photographs in `sources` that their encoder did learn from.
     seen: frozenset[str] = frozenset()
     # By the one value that an encoder was trained on, the other photographs.
@@ -52,24 +52,25 @@ def encode_dataset(program: Program, recipe: Recipe, dataset: Dataset, work: Pat
         sources.append(score(examples, reader, recipe))
     everything = [each for scored in sources for each in scored]
     if recipe.encoder:
-        check = fit_kind_check(program.reads, everything)
-        passed = [each for fold in range(recipe.folds) for each in _out_of_fold(program, everything, fold)]
+        check = fit_kind_check(program, recipe, everything)
+        kinds = [
+            each for fold in range(recipe.folds) for each in _out_of_fold(program, recipe, everything, fold)
+        ]
     else:
         check = load_bundle(program).manifest.kind_check
-        passed = _passed(program, check, everything)
-    return Encoding(networks, check, sources[:-1], passed, seen=networks[ENCODER].trained_on)
+        kinds = _kinds(check, everything)
+    return Encoding(networks, check, sources[:-1], kinds, seen=networks[ENCODER].trained_on)
 
 
-def _passed(program: Program, check: KindCheck, scored: Sequence[Scored]) -> list[tuple[Example, bool]]:
-    return [
-        (each.example, each.encoded.quality.readable and check.kind(each.encoded.embedding) == program.reads)
-        for each in scored
-    ]
+def _kinds(check: KindCheck, scored: Sequence[Scored]) -> list[tuple[Scored, str | None]]:
+    return [(each, check.kind(each.overview)) for each in scored]
 
 
-def _out_of_fold(program: Program, scored: Sequence[Scored], fold: int) -> list[tuple[Example, bool]]:
-    check = fit_kind_check(program.reads, [each for each in scored if each.example.fold != fold])
-    return _passed(program, check, [each for each in scored if each.example.fold == fold])
+def _out_of_fold(
+    program: Program, recipe: Recipe, scored: Sequence[Scored], fold: int
+) -> list[tuple[Scored, str | None]]:
+    check = fit_kind_check(program, recipe, [each for each in scored if each.example.fold != fold])
+    return _kinds(check, [each for each in scored if each.example.fold == fold])
 
 
 def _with_new_segmenter(
@@ -107,11 +108,11 @@ def _with_new_segmenter(
         engine = partial(TorchEngine, device="cuda" if has_cuda() else "cpu")
         return score(examples, reader_of(program, networks[run], engine), recipe)
 
-    out_of_fold, passed = [], []
+    out_of_fold, kinds = [], []
     for fold in range(recipe.folds):
         scored = measure(f"without fold {fold}", dataset.everything)
         out_of_fold += [each for each in scored[: len(first)] if each.example.fold == fold]
-        passed += _out_of_fold(program, scored, fold)
+        kinds += _out_of_fold(program, recipe, scored, fold)
     final = measure("on everything", dataset.everything)
     by_path = {each.example.path: each for each in final}
     transfers = {}
@@ -120,11 +121,11 @@ def _with_new_segmenter(
         transfers[value] = measure(f"on {value}", [each for each in first if each.group not in groups])
     return Encoding(
         networks=networks["on everything"],
-        kind_check=fit_kind_check(program.reads, final),
+        kind_check=fit_kind_check(program, recipe, final),
         sources=[
             out_of_fold,
             *([by_path[each.path] for each in examples] for examples in dataset.sources[1:]),
         ],
-        passed=passed,
+        kinds=kinds,
         transfers=transfers,
     )

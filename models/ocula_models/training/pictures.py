@@ -29,7 +29,7 @@ def open_example(example: Example) -> Decoded:
 def locate(example: Example, reader: Reader) -> tuple[Decoded, Circle]:
     decoded = open_example(example)
     region = whole_frame(decoded.pixels) if example.cropped else reader.locate(decoded.pixels)
-    if example.other_kind and reader.program.is_fundus:
+    if example.other_kind not in (None, reader.program.reads) and reader.program.is_fundus:
         clipped = int(example.digest, 16) % 2 == 0
         pixels, region = _as_if_from_a_fundus_camera(decoded.pixels, region, clipped=clipped)
         return replace(decoded, pixels=pixels), region

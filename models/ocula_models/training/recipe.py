@@ -91,6 +91,9 @@ class Recipe(_Settings):
     encoder: SegmenterRecipe | PatchSpec | str | None = None
     locator: LocatorRecipe | str | None = None
     most_of_another_kind: int = Field(default=160, gt=0)  # from each source
+    fence_margin: float = Field(
+        default=1.4, gt=0
+    )  # of the check of kind, past nearly all its own photographs
     variations: int = Field(default=0, ge=0)  # of each photograph, for a linear head to learn from
     flaws: tuple[Flaw, ...] = ()
     references: tuple[str, ...] = ()  # measures whose values in normal photographs the bundle keeps

@@ -25,6 +25,7 @@ from ocula_models.training.variations import vary, without_opacity
 class Scored:
     example: Example
     encoded: Encoded  # without its maps
+    overview: Floats  # what the check of kind sees
     peak_on_mask: dict[str, bool] = field(default_factory=dict)  # for each map whose mask was given
     variations: list[Floats] = field(default_factory=list)  # embeddings
     cleared: list[Floats] = field(default_factory=list)  # embeddings with the opacity painted out
@@ -50,7 +51,9 @@ def score(examples: Sequence[Example], reader: Reader, recipe: Recipe) -> list[S
                 for count in range(recipe.variations if example.answers else 0)
             ]
 
-        scored = Scored(example, replace(encoded, maps={}), peaks, variations(pixels))
+        scored = Scored(
+            example, replace(encoded, maps={}), reader.overview(pixels, encoded), peaks, variations(pixels)
+        )
         if box := example.boxes.get("opacity"):
             clear = without_opacity(pixels, Circle.filling(box).scaled(1 / decoded.scale))
             return replace(scored, cleared=[reader.encode(clear, region).embedding, *variations(clear)])
@@ -65,7 +68,9 @@ def remembering(work: Path, network: StoredNetwork) -> Engine:
     engine = load_engine(network)
     if not isinstance(network.spec, PatchSpec):
         return engine
-    name = hashlib.sha256(f"{network.digest} {network.spec.model_dump_json()}".encode()).hexdigest()[:24]
+    name = hashlib.sha256(
+        f"{network.digest} {network.spec.model_dump_json(exclude={'overview'})}".encode()
+    ).hexdigest()[:24]
     (folder := work / name).mkdir(parents=True, exist_ok=True)
 
     def embed(picture: Floats) -> dict[str, Floats]:

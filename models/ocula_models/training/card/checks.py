@@ -41,11 +41,19 @@ def locator_section(program: Program, encoding: Encoding) -> str:
 
 def checks_section(program: Program, encoding: Encoding, recipe: Recipe) -> str:
     outcomes = defaultdict(list)
-    for example, passed in encoding.passed:
+    for scored, kind in encoding.kinds:
+        example, taken = scored.example, kind == program.reads
         if example.fold not in recipe.tuning_folds:
-            outcomes[example.source, example.other_kind or program.reads].append(passed)
-    rows = [[*key, str(Proportion.of(passed))] for key, passed in outcomes.items()]
+            outcome = (
+                taken,
+                taken and scored.encoded.quality.readable,
+                kind is not None and kind == program.shows,
+            )
+            outcomes[example.source, example.other_kind or program.reads].append(outcome)
+    header = [f"Taken for {program.reads}", "And readable", *(["Only shown"] if program.shows else [])]
+    rows = [
+        [*key, *(str(Proportion.of(each)) for each in np.array(found).T[: len(header)])]
+        for key, found in outcomes.items()
+    ]
     outline = "Other kinds are given a fundus camera's outline first.\n\n" if program.is_fundus else ""
-    return f"## Checks of kind and quality\n\n{outline}" + table(
-        ["Held out", "Kind", "Passed on for analysis"], rows
-    )
+    return f"## Checks of kind and quality\n\n{outline}{table(['Held out', 'Kind', *header], rows)}"

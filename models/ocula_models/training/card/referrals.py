@@ -31,7 +31,11 @@ def referrals_section(
     encoding: Encoding,
     validations: Mapping[str, Validation],
 ) -> str:
-    passed = {example.path for example, usable in encoding.passed if usable and not example.other_kind}
+    passed = {
+        each.example.path
+        for each, kind in encoding.kinds
+        if kind == program.reads and each.encoded.quality.readable
+    }
     by_group = recipe.questions[FINDING].eye_size > 1
 
     def questions(fold: int) -> dict[str, FittedQuestion]:
