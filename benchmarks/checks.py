@@ -14,7 +14,7 @@ from ocula_models.imaging.phone import find_any_field
 from ocula_models.programs import PROGRAMS
 from ocula_models.runtime.cascade import Cascade, load_cascade
 from tests.support.pictures import DATA, DISEASED, case_of, encode, examine, pixels_of, real, rows, turned
-from tests.support.strangers import strangers
+from tests.support.strangers import further_strangers, strangers
 
 PHONE = DATA / "phone-fundus"
 
@@ -23,8 +23,7 @@ def bitmap(pixels: np.ndarray) -> bytes:
     return encode(pixels, "BMP")
 
 
-def other_things(cascades: dict[str, Cascade]) -> None:
-    things = strangers()
+def other_things(cascades: dict[str, Cascade], things: dict[str, np.ndarray]) -> None:
     for name, cascade in cascades.items():
         seen = dict(zip(things, examine(cascade, list(map(bitmap, things.values()))), strict=True))
         used = [thing for thing, each in seen.items() if each.result.used]
@@ -145,7 +144,8 @@ def containers(rop: Cascade) -> None:
 
 def main() -> None:
     cascades = {name: load_cascade(program) for name, program in PROGRAMS.items()}
-    other_things(cascades)
+    other_things(cascades, strangers())
+    other_things(cascades, further_strangers())
     clarity(cascades["rop"])
     repeatability(cascades["plus"])
     enhancement()

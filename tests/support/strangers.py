@@ -50,11 +50,28 @@ def _drawn():
     }
 
 
+def _with_outlines(things):
+    field = cv2.circle(np.zeros((*SIZE[::-1], 1), np.uint8), (320, 240), 300, 1, cv2.FILLED)
+    return things | {f"{name}, outlined": thing * field for name, thing in things.items()}
+
+
 def strangers():
-    """By name. Each comes also in a fundus camera's outline."""
+    """By name, each also in a fundus camera's outline. The fences' margins were chosen in sight of these."""
     things = {name: _opened(files("skimage") / "data" / name) for name in PHOTOGRAPHS} | _drawn()
     things |= {name: _opened(DATA / "formats" / name) for name in IN_FORMATS if DATA.is_dir()}
-    field = cv2.circle(np.zeros((*SIZE[::-1], 1), np.uint8), (320, 240), 300, 1, cv2.FILLED)
-    things |= {"white": np.full((*SIZE[::-1], 3), 255, np.uint8)}
-    outlined = {f"{name}, outlined": thing * field for name, thing in things.items()}
-    return things | outlined | {"black": things["white"] * 0}
+    white = np.full((*SIZE[::-1], 3), 255, np.uint8)
+    return _with_outlines(things | {"white": white}) | {"black": white * 0}
+
+
+def further_strangers():
+    """These were kept aside until the fences were settled."""
+    paths = [files("sklearn.datasets.images") / name for name in ("china.jpg", "flower.jpg")]
+    paths += [
+        files("skimage") / "data" / name
+        for name in ("chessboard_RGB.png", "clock_motion.png", "gravel.png", "horse.png")
+    ]
+    paths += [
+        DATA / "formats" / name
+        for name in ("heic/iphone_13_pro_max.HEIC", "dicom/SC_jpeg_no_color_transform.dcm")
+    ]
+    return _with_outlines({path.name: _opened(path) for path in paths})

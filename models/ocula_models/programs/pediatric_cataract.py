@@ -67,7 +67,7 @@ def check_quality(square: Square, measures: Measures) -> Quality:
         [
             (tonal_range(pixels), 12, 12, BLANK),
             (focus(square), 1.6, 0, BLURRED),
-            (unclipped(pixels), 0.5, 0.1, "Washed out, or hidden by glare. Retake it with less light."),
+            (unclipped(pixels), 0.55, 0.35, "Washed out, or hidden by glare. Retake it with less light."),
             (len(square.pixels) / square.zoom, 80, 16, "The pupil is small. Dilate it or move closer."),
         ]
     )
