@@ -280,6 +280,7 @@ def test_sending_outlasts_a_dropped_connection_and_an_ended_sign_in(installation
         page.get_by_role("button", name="Add patient").click()
         expect(page.get_by_text("as a twin would")).to_be_visible()
 
+        page.wait_for_load_state()
         page.context.set_offline(True)
         unsorted.locator("[type=file]").set_input_files(files)
         expect(page.get_by_text("sending carries on by itself")).to_be_visible()
