@@ -1,5 +1,7 @@
 """Archives, frames, capture times, late photographs and files sent one by one."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -154,6 +156,7 @@ def test_many_photographs_get_their_side_at_once(clinic):
 
 def test_a_file_sent_ahead_is_its_senders_alone_and_lasts_a_day(advance, clinic):
     page = clinic.browser("photographer")
+    patient = page.post("/patients", data={"patient_id": "1"}).url.path.split("/")[-1]
     contents = {"OS1.png": blank(), "b.dcm": dicom(PATCHES, Laterality="L"), "forgotten.png": blank(1)}
     sent = {
         name: page.post("/files", files=multipart(images=[(name, content)])).json()
@@ -161,7 +164,7 @@ def test_a_file_sent_ahead_is_its_senders_alone_and_lasts_a_day(advance, clinic)
     }
     assert [each["eyes"] for each in sent.values()] == [["left"], ["left"], [None]]
     files = [{"id": sent[name]["id"], "name": name, "eye": "right"} for name in ("OS1.png", "b.dcm")]
-    body = {"fields": {"program": "rop", "patient_id": "1"}, "files": files}
+    body = {"fields": {"program": "rop", "patient": patient}, "files": files}
     assert clinic.browser("clinician").post("/screenings", json=body).status_code == 410
     address = page.post("/screenings", json=body).json()["location"]
     # A person who saw the name outweighs it. A side in the file's header still waits for a second look.
@@ -171,3 +174,30 @@ def test_a_file_sent_ahead_is_its_senders_alone_and_lasts_a_day(advance, clinic)
     advance(hours=24)
     clinic.work()
     assert stored(clinic, "staged") == []
+
+
+def test_a_file_sent_again_with_its_side_gets_it_and_a_sidecar_can_be_set_aside(clinic):
+    screening = clinic.screen(images=[("a.png", blank()), ("OS.xml", b"<notes/>")])
+    assert eyes(add(clinic, screening, right=[("a.png", blank())]).json()) == {"a.png": "right"}
+    page, address = clinic.browser("photographer"), f"/screenings/{screening['id']}"
+    sidecar = re.search(
+        r'OS.xml: The file is not.*?name="photograph" value="(\w+)"', page.get(address).text, re.S
+    )[1]
+    page.post(f"{address}/eyes", data={"photograph": sidecar, "side": "neither"})
+    assert list(clinic.get(screening)["revisions"]) == ["right"]
+
+
+def test_an_unlikely_time_is_warned_of(advance, clinic):
+    assert "over a week" in clinic.screen(right=[taken_at("2000:01:01 00:00:00")])["warnings"][0]
+    screening = clinic.screen(right=[blank()])
+    assert (
+        "to 2035-01-01"
+        in add(clinic, screening, left=[taken_at("2035:01:01 00:00:00")]).json()["warnings"][0]
+    )
+    address = f"/api/v1/screenings/{screening['id']}/capture-time"
+    assert (
+        clinic.api.post(address, json={"captured_at": 20260227})
+        .json()["captured_at"]
+        .startswith("2026-02-27")
+    )
+    assert clinic.sign(screening | {"revisions": {"right": 1, "left": 1}}).status_code == 409

@@ -112,3 +112,20 @@ def test_a_program_without_its_model_fails_to_a_person_and_stops_no_other(site, 
     )
     assert clinic.api.get(f"/api/v1/photographs/{screening['photographs'][0]['id']}/preview").is_success
     assert clinic.screen(right=drawn("healthy"))["cases"][0]["status"] == "assessed"
+
+
+@pytest.mark.parametrize(
+    ("program", "symptom", "days"), [("cornea", "pain", 0), ("pediatric-cataract", "white_pupil", 1)]
+)
+def test_a_symptom_that_the_imaged_eye_lacks_is_the_other_eyes(clinic, program, symptom, days):
+    screening = clinic.screen(data={"program": program, symptom: "yes"}, right=[blank()])
+    step = clinic.sign(screening, findings={"finding": "normal", symptom: "no"}).json()["report"]["next_step"]
+    assert (step["urgent"], step["plans"]["left"]["due_within_days"]) == (True, days)
+
+
+def test_a_corrected_age_reopens_a_report_whose_deadline_followed_it(advance, clinic):
+    screening = clinic.screen(data=LENS | {"birth_date": "2016-01-01"}, right=[blank()])
+    assert not clinic.sign(screening, findings=DENSE).json()["awaits_signature"]
+    correction = {"patient_id": "P-1", "reason": "Wrong year", "to": {"birth_date": "2026-01-01"}}
+    clinic.token("clinician").post("/api/v1/patients/corrections", json=correction)
+    assert clinic.get(screening)["awaits_signature"]

@@ -1,5 +1,7 @@
 """Whose photographs they are, and mending a record."""
 
+import re
+
 import pytest
 
 from tests.support.clinic import NO_ROP, multipart
@@ -72,7 +74,30 @@ def test_files_of_two_patients_are_held_for_neither_and_still_reach_a_person(cli
         "Patient not settled" in page.get(path).text for path in ("/", f"/screenings/{screening['id']}")
     )
     clinic.screen(data=RECORD, right=[blank()])
-    assert settle(clinic, screening, "0042").json()["patient_id"] == "0042"
+    released = settle(clinic, screening, "0042").json()
+    assert (released["patient_id"], [each["name"] for each in released["rejected"]]) == ("0042", ["1.jpg"])
+
+
+def test_a_released_screening_still_says_whom_its_files_name_and_hears_of_later_ones(clinic):
+    screening = clinic.screen(data=RECORD, right=[dicom(PATCHES, **ASHA | {"PatientID": "0024"})])
+    late = clinic.api.post(
+        f"/api/v1/screenings/{screening['id']}/photographs",
+        files=multipart(left=[dicom(PATCHES, PatientID="B2")]),
+    )
+    assert all(number in late.json()["held_reason"] for number in ("0024", "B2"))
+    assert ["0024" in each for each in settle(clinic, screening, "0042").json()["warnings"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        [{"PatientName": "Rao^Asha"}, {"PatientName": "Li^Wei"}],
+        [{"PatientID": "P-1", "IssuerOfPatientID": issuer} for issuer in "AB"],
+        [{"PatientID": "P-1", "PatientBirthDate": "21000101"}],
+    ],
+)
+def test_files_that_cannot_all_be_right_are_held_though_the_record_says_nothing(clinic, tags):
+    assert clinic.screen(right=[dicom(PATCHES, **each) for each in tags])["status"] == "held"
 
 
 def test_a_photograph_of_someone_else_is_held_but_only_within_a_hospital(clinic):
@@ -82,7 +107,8 @@ def test_a_photograph_of_someone_else_is_held_but_only_within_a_hospital(clinic)
     clinic.add_hospital("South")
     assert clinic.screen(client=clinic.token(hospital="South"), right=[blank()])["held_reason"] is None
     assert settle(clinic, first, "P-1").json()["patient_id"] == "P-1"
-    clinic.sign(first)
+    assert clinic.sign(first).status_code == 409  # it was read as the other patient's
+    clinic.sign(clinic.get(first))
     assert settle(clinic, first, "0042").status_code == 409
 
 
@@ -127,6 +153,21 @@ def test_a_correction_keeps_what_the_record_said_and_what_was_signed(advance, cl
     report = page.get(f"/screenings/{screening['id']}").text
     assert "was signed for Asha Rao" in report
     assert "0042, Asha Rao" in page.get(f"/patients/{report.split('/patients/')[1][:32]}").text
+
+
+def test_the_page_says_whose_record_it_would_merge_into_before_it_does(clinic):
+    clinic.screen(data=RECORD, right=[blank()])
+    screening, page = clinic.screen(right=[blank(1)]), clinic.browser("clinician")
+    address = re.search(r"/patients/\w{32}", page.get(f"/screenings/{screening['id']}").text)[0]
+    form = {"into": "0042", "merge_reason": "Entered twice"}
+    asked = page.post(f"{address}/merge", data=form).text
+    assert ("is Asha Rao, born 2026-01-05" in asked, clinic.get(screening)["patient_id"]) == (True, "P-1")
+    confirmed = re.search(r'name="confirmed" value="(\w+)"', asked)[1]
+    assert "merged in record" in page.post(f"{address}/merge", data=form | {"confirmed": confirmed}).text
+    assert (clinic.get(screening)["patient_id"], page.get(address).url.path) == (
+        "0042",
+        f"/patients/{confirmed}",
+    )
 
 
 def test_a_merge_joins_the_visits_and_the_old_number_leads_to_them(clinic):

@@ -41,7 +41,7 @@ def plan(program, findings):
         ("cornea", {"finding": "abnormal", "kind": UNKNOWN}, 0, True, "casualty"),
         ("cornea", {"finding": UNKNOWN}, 0, True, "casualty"),
         ("fundus-cataract", {"finding": "normal"}, None, False, "No referral"),
-        ("fundus-cataract", {"finding": "normal", "acuity": "HM"}, 28, False, "no cataract explains"),
+        ("fundus-cataract", {"finding": "normal", "acuity": "HM"}, 28, False, "without cataract"),
         ("fundus-cataract", MILD, 90, False, "Measure"),
         ("fundus-cataract", MILD | {"acuity": "6/20"}, 365, False, "Examine again"),
         ("fundus-cataract", MILD | {"acuity": 0.52, "acuity_unit": "logMAR"}, 365, False, "Examine again"),

@@ -53,9 +53,20 @@ def test_lossless_dicom_of_any_depth_changes_no_pixel(syntax, bits, shift):
 
 
 @pytest.mark.parametrize("extension", [".png", ".tiff"])
-@pytest.mark.parametrize("shift", [4, 8])
+@pytest.mark.parametrize("shift", [2, 4, 6, 8])
 def test_deep_colour_is_the_eight_bit_picture(extension, shift):
     assert np.array_equal(read(cv2.imencode(extension, DEEP[..., ::-1] << shift)[1].tobytes()), PATCHES)
+
+
+def test_burnt_in_white_does_not_darken_twelve_bits():
+    marked = DEEP << 4
+    marked[0, 0] = 0xFFFF
+    assert np.array_equal(read(cv2.imencode(".png", marked[..., ::-1])[1].tobytes())[1:], PATCHES[1:])
+
+
+def test_a_tiff_that_would_be_misread_is_refused():
+    with pytest.raises(UnreadableError, match="floating point"):
+        read(encode(PATCHES[..., 0].astype(np.float32) / 255, "TIFF"))
 
 
 def test_planar_dicom_is_no_mosaic():
@@ -82,8 +93,9 @@ def test_a_jpeg_is_the_same_picture_inside_dicom_and_just_as_strictly_read():
     jpeg = drawn("healthy")[0]
     content = dicom_of_jpeg(jpeg)
     assert np.array_equal(read(content), read(jpeg))
-    with pytest.raises(UnreadableError, match="damaged"):
-        read(content[:20_000] + b"\xff\xd9" + content[20_002:])
+    for tagged in (content, content.replace(b"YBR_FULL_422", b"RGB         ")):
+        with pytest.raises(UnreadableError, match="damaged"):
+            read(tagged[:20_000] + b"\xff\xd9" + tagged[20_002:])
 
 
 def test_transparency_is_black_surround_and_an_opaque_alpha_changes_nothing():
@@ -194,6 +206,7 @@ def test_dicom_names_its_patient_and_its_time():
     tags |= {"ContentDate": "20260301", "ContentTime": "0930", "TimezoneOffsetFromUTC": "+0530"}
     found = header(dicom(PATCHES, **tags))
     assert found.patient == NamedPatient("007", "张 三", date(2026, 1, 5))
+    assert header(dicom(PATCHES, PatientBirthDate="19000101")).patient is None
     assert found.captured_at == datetime(2026, 3, 1, 4, tzinfo=UTC)
 
 
@@ -242,6 +255,11 @@ def test_the_same_picture_gives_the_same_result_in_any_container(shelf, program,
     first, *others = (case_of(shelf.get(program), content) for content in contents)
     assert first.status == "assessed"
     assert others == [first] * len(others)
+
+
+def test_names_as_chinese_windows_writes_them():
+    content = zipped({"abcd/1.jpg": b"a"}).replace(b"abcd", "左眼".encode("gbk"))
+    assert members(io.BytesIO(content), "v.zip", LIMITS)[0].name == "v/左眼/1.jpg"
 
 
 def test_an_archive_gives_its_files_without_litter_under_its_own_name():

@@ -9,6 +9,7 @@ from ocula_models.programs.rop import ROP
 from ocula_models.runtime.referral import refer
 from ocula_models.runtime.results import Assessment, ImageResult
 from tests.support.pictures import (
+    DATA,
     blank,
     case_of,
     diseased,
@@ -46,7 +47,15 @@ def test_another_programs_photographs_get_no_finding(shelf, name):
         if PROGRAMS[other].reads != PROGRAMS[name].reads
         for path in diseased(other)
     ]
+    others += sorted((DATA / "phone-fundus").iterdir()) if not PROGRAMS[name].is_fundus else []
     assert not any(each.result.used for each in examine(shelf.get(name), others))
+
+
+@needs_photographs
+def test_a_picture_of_both_eyes_is_not_read_as_one(shelf):
+    normal, *cataracts = (pixels_of(real("adult-fundus")[row].read_bytes()) for row in (0, 7, 8, 9))
+    pairs = [np.hstack([normal, each][::order]) for each in cataracts for order in (1, -1)]
+    assert not any(each.result.used for each in examine(shelf.get("fundus-cataract"), map(encode, pairs)))
 
 
 @needs_photographs
@@ -87,7 +96,7 @@ def test_the_haze_of_a_dense_cataract_is_no_blur(shelf):
 
 @needs_photographs
 def test_one_iris_view_is_shown_and_is_not_held_against_a_normal_eye(cascade):
-    retinas, irises = real("infant-fundus", label="normal", camera="retcam")[:3], real("lens-photos")[:2]
+    retinas, irises = real("infant-fundus", label="normal", camera="retcam")[:3], real("lens-photos")[1:3]
     one, two = (cascade.assess(examine(cascade, [*retinas, *irises[:count]])) for count in (1, 2))
     assert (one.images[-1].shown_only, one.images[-1].used, one.unread, two.unread) == (True, False, 0, 1)
 

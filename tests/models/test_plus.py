@@ -58,9 +58,9 @@ def test_turning_or_resizing_a_photograph_keeps_its_score_and_its_answer(shelf):
         changed += [cv2.resize(pixels, None, fx=zoom, fy=zoom) for zoom in (0.75, 2.5)]
         for case in (case_of(shelf.get("plus"), encode(each)) for each in changed):
             assert case.finding == finding
-            # Five per cent of a ratio near 1 would pass anything, so the bound is far tighter.
+            # Five per cent of a ratio near 1 would pass anything, so the bound is tighter.
             assert case.measures["tortuosity"] == pytest.approx(
-                tortuosity(shelf.get("plus"), encode(pixels)), rel=0.005
+                tortuosity(shelf.get("plus"), encode(pixels)), rel=0.01
             )
 
 

@@ -52,3 +52,19 @@ def test_no_name_turns_a_stated_eye_into_the_other(name, stated):
 @given(st.sampled_from(RIGHT + LEFT + NEITHER), st.sampled_from([str.upper, str.lower, str.swapcase]))
 def test_letter_case_plays_no_part(name, recase):
     assert side_of(recase(name)) == side_of(name)
+
+
+@pytest.mark.parametrize(
+    ("path", "stated", "eye"),
+    [
+        ("R0010234.JPG", None, None),
+        ("L1000123.JPG", "right", "right"),
+        ("L-1042/1.jpg", None, None),
+        ("20260301_L.jpg", None, "left"),
+        ("IMG_001_L.jpg", "right", None),
+        ("IMG_001_L.jpg", "left", "left"),
+        ("Le_Van_An_1.jpg", "right", "right"),
+    ],
+)
+def test_a_serial_number_gives_no_side_and_a_weak_hint_only_casts_doubt(path, stated, eye):
+    assert side_of(path, stated) == eye

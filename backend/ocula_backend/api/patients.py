@@ -24,8 +24,12 @@ class Change(BaseModel):
     reason: Line
 
 
+class NewDetails(Details):
+    model_config = ConfigDict(extra="forbid")
+
+
 class Corrected(Change):
-    to: Details  # what is left out stays as it is; null clears a name or a date
+    to: NewDetails  # what is left out stays as it is; null clears a name or a date
 
 
 class Merged(Change):

@@ -27,6 +27,8 @@ def match_key(text: str) -> str:
 
 def _year_first(value: object) -> object:
     """Pydantic would take 20260301 for seconds since 1970, and 01/03/2026 means two different days."""
+    if isinstance(value, int | float):
+        value = str(value)
     if not isinstance(value, str):
         return value
     found = re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))([T ].+)?", value.strip())

@@ -22,6 +22,10 @@ class Details(BaseModel):
             birth_date=named.birth_date,
         )
 
+    def __str__(self) -> str:
+        parts = (("", self.patient_name), ("record ", self.patient_id), ("born ", self.birth_date))
+        return ", ".join(f"{label}{value}" for label, value in parts if value)
+
     def filled_from(self, other: "Details") -> "Details":
         return Details(**{name: getattr(self, name) or getattr(other, name) for name in Details.model_fields})
 

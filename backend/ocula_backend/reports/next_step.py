@@ -47,8 +47,15 @@ def parse_findings(screening: Screening, findings: Mapping[Any, Mapping[str, Any
 def propose(screening: Screening, findings: Mapping[str, BaseModel]) -> NextStep:
     """The sooner eye decides the date, counted from the hospital's date of capture."""
     program = get_program(screening.program)
+    unexplained = (
+        question.urgent
+        for question in program.intake
+        if question.urgent and question.name in screening.intake
+        if all(getattr(form, question.recorded_as) != "yes" for form in findings.values())
+    )
+    not_imaged = min([program.not_imaged, *unexplained], key=Plan.deadline)  # a sore eye may not open
     plans: dict[str, Plan] = {
-        eye: program.plan(findings[eye]) if eye in findings else program.not_imaged for eye in EYES
+        eye: program.plan(findings[eye]) if eye in findings else not_imaged for eye in EYES
     }
     first, second = sorted(plans.values(), key=Plan.deadline)
     due_on = (

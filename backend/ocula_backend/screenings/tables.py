@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from ocula_backend.accounts.access import OfHospital
 from ocula_backend.accounts.tables import Hospital
 from ocula_backend.core.database import CreatedAt, Id, Immutable, Table
+from ocula_backend.patients.identity import Details
 from ocula_backend.patients.tables import Patient
 from ocula_models.imaging.field import Circle
 from ocula_models.imaging.sides import EYES, Eye
@@ -38,10 +39,17 @@ class Photograph(OfHospital, Table):
     frame: Mapped[int | None]  # which of its file's pictures it is
     file_id: Mapped[str | None]  # for a later frame, the photograph under whose id the file is kept
     captured_at: Mapped[datetime | None]  # as its header says
+    names: Mapped[dict[str, Any] | None] = mapped_column(
+        JSON(none_as_null=True)
+    )  # Details, as its header says
     width: Mapped[int | None]  # of the upright original; set once it has a preview
     height: Mapped[int | None]
     # Where a person placed the region of interest in the upright original: its "x", "y" and "radius".
     region: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+
+    @property
+    def named(self) -> Details:
+        return Details.model_validate(self.names or {})
 
     @property
     def original_key(self) -> str:

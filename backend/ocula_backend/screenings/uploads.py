@@ -12,6 +12,7 @@ from ocula_backend.core.errors import InvalidError, TooLargeError
 from ocula_backend.core.settings import Settings
 from ocula_backend.core.site import Site
 from ocula_backend.core.text import storable
+from ocula_backend.patients.identity import Details
 from ocula_backend.screenings.tables import Photograph
 from ocula_models.imaging.archives import Member, OverfullError, is_archive, members
 from ocula_models.imaging.described import NamedPatient, frame_name
@@ -121,6 +122,9 @@ class _Inspector:
                 captured_at,
             )
             photograph.sha256, photograph.drawn = sha256, sha256 in self._site.drawn
+            photograph.names = (
+                Details.in_file(header.patient).model_dump(mode="json") if header.patient else None
+            )
             if first:
                 photograph.file_id = first.id
             else:

@@ -15,7 +15,8 @@ from ocula_backend.reports.report import latest
 from ocula_backend.screenings.capture import check_born_by_then, set_capture_time
 from ocula_backend.screenings.tables import Photograph, Screening
 from ocula_backend.workflows.history import join_history
-from ocula_backend.workflows.state import analyse_again, refresh
+from ocula_backend.workflows.identify import is_of
+from ocula_backend.workflows.state import analyse_again
 from ocula_models.programs import get_program
 
 Side = Literal["right", "left", "neither"]
@@ -61,11 +62,14 @@ def assign_eye(
     eye = None if side == "neither" else side
     changed = set()
     for photograph in chosen:
-        if photograph.problem not in (None, SET_ASIDE):
+        unreadable = photograph.problem not in (None, SET_ASIDE)
+        if unreadable and eye:
             raise InvalidError(f"{photograph.name}: {photograph.problem}")
         changed |= {photograph.eye, eye} if photograph.eye != eye else set()
         principal.record(session, "photograph.assigned", photograph, before=photograph.eye, after=side)
-        photograph.eye, photograph.problem = eye, None if eye else SET_ASIDE
+        photograph.eye = eye
+        if not unreadable:
+            photograph.problem = None if eye else SET_ASIDE
     analyse_again(session, screening, changed)
     return screening
 
@@ -121,20 +125,28 @@ def settle_patient(
         raise ConflictError("A signed report cannot move to another patient.")
     principal.record(session, "screening.released", screening, before=screening.patient_id, after=patient.id)
     join_history(session, principal, screening, patient)
+    moved = patient is not screening.patient
     screening.patient, screening.held_reason = patient, None
-    refresh(session, screening)
+    numbered = [each for each in screening.photographs if each.named.patient_id and not each.problem]
+    strays = [each.id for each in numbered if not is_of(session, principal, each.named, patient)]
+    if 0 < len(strays) < len(numbered):  # if all of them differ, the number was mistyped at the camera
+        assign_eye(
+            session, principal=principal, screening_id=screening.id, photograph_ids=strays, side="neither"
+        )
+    # New revisions, so that a signature begun for the other patient is refused.
+    analyse_again(session, screening, screening.revisions.keys() if moved else ())
     return screening
 
 
 def correct_capture_time(
     session: Session, *, principal: Principal, screening_id: str, captured_at: datetime
 ) -> Screening:
-    """A signed report's date counted from the old time, so it returns to the worklist."""
+    """Deadlines count from the day, so another one unsettles a report that was signed or begun."""
     screening = _fetch_to_change(session, principal, screening_id)
-    before = screening.captured_at
+    before, day = screening.captured_at, screening.captured_on
     set_capture_time(screening, captured_at)
     if screening.patient and not screening.held_reason:
         check_born_by_then(screening, screening.patient)
     principal.record(session, "screening.redated", screening, before=before.isoformat())
-    refresh(session, screening)
+    analyse_again(session, screening, screening.revisions.keys() if screening.captured_on != day else ())
     return screening

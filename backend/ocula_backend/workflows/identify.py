@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from ocula_backend.accounts.access import Principal, scope
 from ocula_backend.accounts.tables import Hospital
+from ocula_backend.core import clock
 from ocula_backend.core.errors import invalid_fields
 from ocula_backend.core.text import match_key
 from ocula_backend.patients.identity import Details, Identity
@@ -44,22 +45,33 @@ def check_identity(
         reasons.append(f"The upload gave {' and '.join(differences)}, unlike this record.")
     known = known.filled_from(given)
     in_files: list[str] = []
+    said = known  # also by files without a number, which teach the record nothing: anonymisers leave names
     for named in map(Details.in_file, arrival.patients):
-        in_files += known.contradicted_by(named)
-        if not named.patient_id:  # anonymisers leave such names as "Anonymized"
-            continue
-        if patient is find_patient(
-            session, principal=principal, hospital=patient.hospital, record_number=named.patient_id
-        ):
+        in_files += said.contradicted_by(named)
+        said = said.filled_from(named)
+        if named.birth_date and named.birth_date > patient.hospital.date_of(clock.now()):
+            in_files.append(f"the date of birth {named.birth_date}")
+        if is_of(session, principal, named, patient):
             known = known.filled_from(named)
-        else:
+        elif named.patient_id:
             in_files.append(f"the record number {named.patient_id}")
+    if len({each.issuer for each in arrival.patients} - {None}) > 1:
+        in_files.append("record numbers of different issuers")
     if in_files:
         reasons.append(f"The files give {_some(in_files)}, unlike this record.")
     reasons += _owned_by_others(session, principal, patient, arrival.photographs)
     if not reasons:
         complete(patient, known)
     return " ".join(reasons) or None
+
+
+def is_of(session: Session, principal: Principal, named: Details, patient: Patient) -> bool:
+    """Whether its record number leads to the patient."""
+    number, hospital = named.patient_id, patient.hospital
+    return bool(
+        number
+        and patient is find_patient(session, principal=principal, hospital=hospital, record_number=number)
+    )
 
 
 def _owned_by_others(

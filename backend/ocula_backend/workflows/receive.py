@@ -57,19 +57,30 @@ def add_photographs(
 
     def add(session: Session) -> Screening:
         screening = fetch(session, principal, Screening, screening_id, to=Permission.UPLOAD)
-        had = {(each.sha256, each.name) for each in screening.photographs}
+        had = {(each.sha256, each.name): each for each in screening.photographs}
+        sided = []  # sent again, now with the side that they lacked
+        for each in arrival.photographs:
+            if (
+                each.eye
+                and (earlier := had.get((each.sha256, each.name))) in screening.unassigned
+                and earlier
+            ):
+                earlier.eye = each.eye
+                sided.append(earlier)
         late = [each for each in arrival.photographs if (each.sha256, each.name) not in had]
         together = [*screening.photographs, *late]
         check_limits(site.settings, files=len(together), size=sum(each.size for each in together))
         if late and screening.patient:
             fresh = Arrival(late, patients=arrival.patients)
             reason = check_identity(session, principal, screening.patient, Details(), fresh)
-            screening.held_reason = screening.held_reason or reason
+            screening.held_reason = " ".join(filter(None, (screening.held_reason, reason))) or None
         for photograph in late:
             photograph.position = len(screening.photographs)
             screening.photographs.append(photograph)
-        _start(session, screening, late)
-        principal.record(session, "screening.added-to", screening, files=len(late))
+        _start(session, screening, [*late, *sided])
+        principal.record(
+            session, "screening.added-to", screening, files=len(late), sided=[each.id for each in sided]
+        )
         return screening
 
     with inspect(site, uploads, hospital=hospital, screening_id=screening_id) as arrival:

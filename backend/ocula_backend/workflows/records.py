@@ -12,7 +12,9 @@ from ocula_backend.patients.tables import Patient, PatientChange
 from ocula_backend.screenings.capture import check_born_by_then
 from ocula_backend.screenings.tables import Screening
 from ocula_backend.workflows.history import join_history
-from ocula_backend.workflows.state import refresh
+from ocula_backend.workflows.state import analyse_again, refresh
+from ocula_models.programs import get_program
+from ocula_models.programs.forms import AGE
 
 
 class Correction(Identity):
@@ -29,6 +31,10 @@ def correct_patient(
         session, principal=principal, hospital=patient.hospital, record_number=correction.patient_id
     )
     if holder and match_key(correction.patient_id) != patient.record_key:
+        if holder is patient:
+            raise ConflictError(
+                f"{correction.patient_id} is a merged record's number, and already leads here."
+            )
         raise ConflictError(
             f"The record number {correction.patient_id} is taken. If it is the same patient, merge the two."
         )
@@ -37,7 +43,7 @@ def correct_patient(
     patient.name = patient.name_key = patient.birth_date = None
     complete(patient, correction)
     if patient.details != before:
-        _rejoin(session, principal, patient)
+        _rejoin(session, principal, patient, aged=patient.birth_date != before.birth_date)
         _note(session, principal, patient, "corrected", before, correction.reason)
     return patient
 
@@ -62,7 +68,7 @@ def merge_patient(
     screenings = list(session.scalars(moved.returning(Screening.id)))
     for earlier in (Patient.id == merged.id, Patient.merged_into_id == merged.id):
         session.execute(update(Patient).where(earlier).values(merged_into_id=kept.id))
-    _rejoin(session, principal, kept)
+    _rejoin(session, principal, kept, aged=False)
     _note(session, principal, kept, "merged", merged.details, reason, record=merged.id, screenings=screenings)
     return kept
 
@@ -74,7 +80,7 @@ def _fetch_unmerged(session: Session, principal: Principal, patient_id: str) -> 
     return patient
 
 
-def _rejoin(session: Session, principal: Principal, patient: Patient) -> None:
+def _rejoin(session: Session, principal: Principal, patient: Patient, *, aged: bool) -> None:
     """Each visit must fit the record as it is now, and an unsigned one learns of its treatments."""
     query = select(Screening).where(scope(principal, Screening), Screening.patient_id == patient.id)
     for screening in session.scalars(
@@ -87,6 +93,8 @@ def _rejoin(session: Session, principal: Principal, patient: Patient) -> None:
             refresh(session, screening)
         else:
             check_born_by_then(screening, patient)
+        if aged and AGE in get_program(screening.program).form.model_fields:  # its deadline follows the age
+            analyse_again(session, screening, screening.revisions.keys())
 
 
 def _note(

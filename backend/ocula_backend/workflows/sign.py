@@ -99,7 +99,9 @@ def _check_nothing_changed(screening: Screening, report: Report | None, signatur
     if screening.unassigned and not screening.imaged:
         raise ConflictError("No photograph has an eye yet. Assign them before signing.")
     if signature.revisions != screening.revisions:
-        raise ConflictError("The photographs changed while you were reading. Look at them again, then sign.")
+        raise ConflictError(
+            "The photographs, their patient or their date changed meanwhile. Look again, then sign."
+        )
     if signature.amends != (report.version if report else 0):
         signed = (
             f"{report.signed_by} has signed version {report.version}" if report else "No version is signed"

@@ -11,7 +11,7 @@ from ocula_backend.reports.report import Report, latest
 from ocula_backend.reports.tables import Reading
 from ocula_backend.screenings.cases import model_results, revise
 from ocula_backend.screenings.tables import Case, Screening, Status
-from ocula_models.imaging.sides import EYES, Eye
+from ocula_models.imaging.sides import EYES
 from ocula_models.programs import get_program
 from ocula_models.programs.program import FINDING
 
@@ -52,7 +52,7 @@ def refresh(session: Session, screening: Screening) -> None:
         screening.urgency = Urgency.ROUTINE if normal and settled else Urgency.NOT_NORMAL
 
 
-def analyse_again(session: Session, screening: Screening, eyes: Collection[Eye | None]) -> None:
+def analyse_again(session: Session, screening: Screening, eyes: Collection[str | None]) -> None:
     report, normal = latest(session, screening), get_program(screening.program).normal
     for eye in (eye for eye in EYES if eye in eyes):
         signed = report.eyes[eye].labels if report and eye in report.eyes else {}
@@ -61,9 +61,7 @@ def analyse_again(session: Session, screening: Screening, eyes: Collection[Eye |
 
 
 def is_current(report: Report, screening: Screening) -> bool:
-    revisions = {eye: signed.revision for eye, signed in report.eyes.items()}
-    same_day = screening.hospital.date_of(report.captured_at) == screening.captured_on
-    return same_day and revisions == screening.revisions
+    return {eye: signed.revision for eye, signed in report.eyes.items()} == screening.revisions
 
 
 def late_disagreements(report: Report, screening: Screening) -> list[Case]:

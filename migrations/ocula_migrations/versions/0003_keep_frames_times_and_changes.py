@@ -28,4 +28,5 @@ def upgrade() -> None:
     op.add_column("photographs", sa.Column("frame", sa.Integer(), nullable=True))
     op.add_column("photographs", sa.Column("file_id", sa.String(), nullable=True))
     op.add_column("photographs", sa.Column("captured_at", sa.DateTime(timezone=True), nullable=True))
+    op.add_column("photographs", sa.Column("names", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("screenings", sa.Column("captured_by", sa.String(), nullable=True))

@@ -4,6 +4,7 @@ import math
 import shutil
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -15,6 +16,8 @@ from ocula_models.imaging.folders import is_litter
 from ocula_models.imaging.limits import DAMAGED, MIB, FileLimits, Rationed, UnreadableError
 
 LONGEST_LISTING = 2 * MIB  # some ten thousand entries
+# For names that do not say theirs: macOS and Linux, Chinese Windows, and what the format itself assumes.
+NAME_ENCODINGS = ("utf-8", "gbk", "cp437")
 ENCRYPTED = 1  # in an entry's flags
 DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}  # office documents are ZIP archives too
 FAULTS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
@@ -57,14 +60,14 @@ def _listed(file: IO[bytes]) -> ZipFile:
         file, OverfullError("The archive lists too many files."), reads=math.inf, size=LONGEST_LISTING
     )
     try:
-        try:  # macOS and Linux write UTF-8 names without saying so
-            archive = ZipFile(cast(IO[bytes], rationed), metadata_encoding="utf-8")
-        except UnicodeDecodeError:
-            archive = ZipFile(cast(IO[bytes], rationed))
+        for encoding in NAME_ENCODINGS:
+            with suppress(UnicodeDecodeError):
+                archive = ZipFile(cast(IO[bytes], rationed), metadata_encoding=encoding)
+                rationed.size = math.inf
+                return archive
+        raise BadZipFile
     except (*FAULTS, OSError) as error:
         raise UnreadableError("The archive is cut short or damaged.") from error
-    rationed.size = math.inf
-    return archive
 
 
 def _extract(archive: ZipFile, entry: ZipInfo, limits: FileLimits) -> IO[bytes]:

@@ -61,13 +61,13 @@ def decode(file: IO[bytes], limits: FileLimits, frame: int | None = None) -> Dec
 def _decode_dicom(file: IO[bytes], limits: FileLimits, frame: int) -> Decoded:
     # Imported here because pydicom and its decoders take a while, and most visits need neither.
     from ocula_models.imaging.dicom import open_dicom
-    from ocula_models.imaging.dicom_frames import compressed_frame, frame_pixels, is_plain_jpeg
+    from ocula_models.imaging.dicom_frames import compressed_frame, frame_pixels, is_jpeg
 
     with open_dicom(file, limits, with_pixels=True) as dataset, _in_turn(dataset.Columns, dataset.Rows):
-        if is_plain_jpeg(dataset):
+        if is_jpeg(dataset):  # whatever its colours, this is what notices lost data
             with open_photograph(jpeg := io.BytesIO(compressed_frame(dataset, frame)), limits) as header:
                 picture, size = _decode_jpeg(jpeg, header), header.size
-        else:
+        if not (is_jpeg(dataset) and dataset.PhotometricInterpretation.startswith(("YBR", "MONOCHROME2"))):
             picture = Image.fromarray(frame_pixels(file, dataset, frame))
             size = picture.size
         return Decoded(np.asarray(_small_rgb(picture)), size)
@@ -95,16 +95,22 @@ def _decode_jpeg(file: IO[bytes], header: Image.Image) -> Image.Image:
 
 
 def _is_deep(image: Image.Image) -> bool:
-    """Pillow opens 16-bit colour as 8-bit, and only the way that it would unpack the bytes tells."""
-    return image.mode.startswith("I") or any(
-        re.search(";16[BLN]", str(tile.args)) for tile in getattr(image, "tile", ())
-    )
+    """Pillow opens 16-bit colour as 8-bit, so its mode does not tell."""
+    if image.format == "TIFF":
+        return bool(np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1)) > 8)
+    return image.format == "PNG" and any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
 
 
 def _decode_deep(file: IO[bytes], image: Image.Image) -> Image.Image:
     """Pillow would clip grey to white, and keep colour's high byte, which leaves 12 bits nearly black."""
+    tags = image.getexif() if image.format == "TIFF" else Image.Exif()
+    if image.mode == "F" or (tags.get(ExifTags.Base.PlanarConfiguration) == 2 and image.mode[0] != "I"):
+        raise UnreadableError(
+            "The TIFF is in floating point or in 16-bit planes. Save it as an ordinary TIFF or PNG."
+        )
     if image.mode.startswith("I"):
-        return Image.fromarray(eight_bit(np.asarray(image)))
+        grey = eight_bit(np.asarray(image))
+        return Image.fromarray(255 - grey if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey)
     file.seek(0)
     page = (image.tell(), image.tell() + 1)
     _, pages = cv2.imdecodemulti(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED, None, page)
@@ -113,7 +119,9 @@ def _decode_deep(file: IO[bytes], image: Image.Image) -> Image.Image:
     if image.format == "TIFF":  # OpenCV has turned it upright
         image.getexif().pop(ExifTags.Base.Orientation, None)
     colours, alpha = eight_bit(pages[0][..., 2::-1]), pages[0][..., 3:]
-    return Image.fromarray(np.dstack([colours, eight_bit(alpha)]) if alpha.size else colours)
+    return Image.fromarray(
+        np.dstack([colours, eight_bit(alpha)]) if image.has_transparency_data and alpha.size else colours
+    )
 
 
 def _small_rgb(image: Image.Image) -> Image.Image:

@@ -19,6 +19,7 @@ class NamedPatient:
     record_number: str | None = None
     name: str | None = None
     birth_date: date | None = None
+    issuer: str | None = None  # of the record number
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ PLUGINS = {
     uid.RLELossless: "pydicom",
 }
 SIDES: dict[str, tuple[Eye, ...]] = {"R": ("right",), "L": ("left",), "B": EYES}
+PLACEHOLDER_YEAR = 1901  # a camera that was given no date of birth writes one up to this
 MOST_READS = 200_000  # a header of a few thousand tags needs far fewer
 
 # pydicom's warnings quote the values that it dislikes, which are patient data.
@@ -111,5 +112,7 @@ def _patient(dataset: Dataset) -> NamedPatient | None:
     family, *others = spelling.split("^")
     name = " ".join(" ".join([*others[:2], family] if spelling.isascii() else [family, *others[:2]]).split())
     born = camera_time(_text(dataset, "PatientBirthDate"))
-    patient = NamedPatient(_text(dataset, "PatientID") or None, name or None, born.date() if born else None)
+    birth_date = born.date() if born and born.year > PLACEHOLDER_YEAR else None
+    number, issuer = (_text(dataset, keyword) or None for keyword in ("PatientID", "IssuerOfPatientID"))
+    patient = NamedPatient(number, name or None, birth_date, number and issuer)
     return None if patient == NamedPatient() else patient

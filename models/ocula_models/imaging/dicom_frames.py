@@ -27,13 +27,9 @@ def compressed_frame(dataset: Dataset, index: int) -> bytes:
     return get_frame(dataset.PixelData, index, number_of_frames=int(dataset.get("NumberOfFrames") or 1))
 
 
-def is_plain_jpeg(dataset: Dataset) -> bool:
-    """Whether each frame is a JPEG that means what it would mean as a file of its own."""
-    return (
-        PLUGINS[dataset.file_meta.TransferSyntaxUID] == "pillow"
-        and dataset.BitsStored == 8
-        and dataset.PhotometricInterpretation in ("YBR_FULL", "YBR_FULL_422", "MONOCHROME2")
-    )
+def is_jpeg(dataset: Dataset) -> bool:
+    """Of the kind that a file of its own could be."""
+    return PLUGINS[dataset.file_meta.TransferSyntaxUID] == "pillow" and dataset.BitsStored == 8
 
 
 def frame_pixels(file: IO[bytes], dataset: Dataset, index: int) -> Pixels:
@@ -41,6 +37,8 @@ def frame_pixels(file: IO[bytes], dataset: Dataset, index: int) -> Pixels:
     plugin = PLUGINS[dataset.file_meta.TransferSyntaxUID]
     if plugin in ("pillow", "pyjpegls", "gdcm", "pylibjpeg"):
         _check_declared_size(dataset, compressed_frame(dataset, index), jpeg_2000=plugin == "pylibjpeg")
+    if plugin == "pillow":
+        dataset.PlanarConfiguration = 0  # a JPEG has its own layout, whatever the tag says
     if plugin == "pillow" and dataset.BitsStored > 8:
         raise UnreadableError(
             "The DICOM file is 12-bit lossy JPEG, which is not read. Export it uncompressed."

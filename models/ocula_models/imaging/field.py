@@ -62,7 +62,17 @@ def find_field(pixels: Pixels) -> Circle | None:
     if len(on_circle) < RAYS * MIN_RIM_SHARE:
         return None
     x, y, radius = _fit_circles(on_circle[None])[0]
+    if _more_beside(brightness, x, y, radius):
+        return None
     return Circle(float(x + 0.5) * scale, float(y + 0.5) * scale, float(radius - 0.5) * scale)
+
+
+def _more_beside(brightness: Floats, x: float, y: float, radius: float) -> bool:
+    """As in a picture of both eyes, of which one would go unread."""
+    rows, columns = np.ogrid[: brightness.shape[0], : brightness.shape[1]]
+    distance = np.hypot(columns - x, rows - y) / radius
+    inside, beside = brightness[distance < 1], brightness[distance > 1.1]
+    return bool(np.count_nonzero(beside > max(20, 0.3 * float(np.median(inside)))) > 0.4 * inside.size)
 
 
 def _rim_points(brightness: Floats) -> Floats:

@@ -50,7 +50,11 @@ def plain_square(pixels: Pixels, region: Circle, size: int, reach: float = 1) ->
     covered = Circle(region.x, region.y, region.radius * reach)
     inside = np.zeros((size, size), np.uint8)
     cv2.circle(inside, (size // 2, size // 2), round(size / 2 / reach * (1 - RIM_MARGIN)), 1, cv2.FILLED)
-    return Square(resample(pixels, covered, size), inside, reach, size / (2 * covered.radius))
+    zoom = size / (2 * covered.radius)
+    for lines, centre, length in zip((inside, inside.T), (region.y, region.x), pixels.shape, strict=False):
+        places = (np.arange(size) + 0.5 - size / 2) / zoom + centre
+        lines[(places < 1 / zoom) | (places > length - 1 / zoom)] = 0  # past the frame
+    return Square(resample(pixels, covered, size), inside, reach, zoom)
 
 
 def cut_square(pixels: Pixels, region: Circle, size: int, reach: float = 1) -> Square:

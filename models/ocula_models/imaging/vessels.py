@@ -52,6 +52,7 @@ def tortuosity(curves: Sequence[Floats], size: int) -> tuple[float, Floats] | No
     middles, ratios = (np.concatenate(part) for part in zip(*stretches, strict=True))
     winding = np.zeros((size // 4,) * 2, np.float32)
     columns, rows = (middles // 4).astype(int).T
-    np.maximum.at(winding, (rows, columns), ratios - 1)
     cut = int(TRIMMED * len(ratios))
-    return float(np.sort(ratios)[cut:-cut].mean()), cv2.GaussianBlur(winding, (0, 0), 1.5)
+    counted = np.sort(ratios)[cut:-cut]
+    np.maximum.at(winding, (rows, columns), np.minimum(ratios, counted[-1]) - 1)
+    return float(counted.mean()), cv2.GaussianBlur(winding, (0, 0), 1.5)

@@ -62,10 +62,10 @@ CORNEA = Program(
     name="cornea",
     title="Keratitis and the cornea",
     reads="front-of-eye",
-    wrong_kind="This does not look like a close-up of an eye, so it was not analysed.",
+    wrong_kind="This does not look like a close-up of an eye. Check the program, or retake it.",
     region="cornea",
     locate=whole_frame,
-    not_located="No cornea was found, so it was not analysed.",
+    not_located="No cornea was found. Retake it with the lids held open, or place the circle.",
     check_quality=check_quality,
     questions=(
         Question(FINDING, ("normal", "abnormal")),
@@ -81,8 +81,8 @@ CORNEA = Program(
     "contact-lens wear outweighs a normal photograph.",
     training_labels={"label": {"normal": {FINDING: "normal"}, "abnormal": ABNORMAL, **KINDS}, "kind": KINDS},
     intake=(
-        IntakeQuestion("pain", "An eye hurts", "The patient has pain.", "pain", urgent=True),
-        IntakeQuestion("redness", "An eye is red", "The patient has a red eye.", "redness", urgent=True),
+        IntakeQuestion("pain", "An eye hurts", "The patient has pain.", "pain", urgent=CASUALTY),
+        IntakeQuestion("redness", "An eye is red", "The patient has a red eye.", "redness", urgent=CASUALTY),
         IntakeQuestion(
             "contact_lenses", "Wears contact lenses", "The patient wears contact lenses.", "contact_lenses"
         ),

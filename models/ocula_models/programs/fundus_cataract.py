@@ -62,16 +62,14 @@ def plan(findings: Findings) -> Plan:
     if findings.finding == UNKNOWN:
         return within(28, "Photograph again or examine at the slit lamp")
     if findings.finding == "normal":
-        return (
-            within(28, "Refer: no cataract explains the poor sight") if findings.poor_sight else NO_REFERRAL
-        )
+        return within(28, "Refer for poor sight without cataract") if findings.poor_sight else NO_REFERRAL
     if findings.poor_sight:
         return within(90, "Refer to consider cataract surgery")
     if findings.poor_sight is None:
-        return within(90, "Measure best-corrected acuity; under 0.3 decimal (6/20), consider surgery")
+        return within(90, "Measure best-corrected acuity")
     if findings.severity != "mild":
-        return within(90, "Examine the retina, which the photograph does not show well")
-    return within(365, "Examine again, or sooner if sight worsens", refers=False)
+        return within(90, "Examine the retina behind the cataract")
+    return within(365, "Examine again", refers=False)
 
 
 def check_quality(square: Square, measures: Measures) -> Quality:
@@ -91,9 +89,9 @@ FUNDUS_CATARACT = Program(
     name="fundus-cataract",
     title="Cataract on fundus photographs",
     reads="adult-fundus",
-    wrong_kind="This does not look like an adult's fundus photograph, so it was not analysed.",
+    wrong_kind="This does not look like an adult's fundus photograph. Check the program, or retake it.",
     locate=find_field,
-    not_located="No round fundus field was found, so it was not analysed.",
+    not_located="No single round fundus field was found. Retake it with one retina lit and centred.",
     measure=lambda outputs, square: Measured({}, {}, looks_like=eye_by_fovea(square)),
     check_quality=check_quality,
     questions=(Question(FINDING, ("normal", "cataract")), Question("severity", ("mild", "moderate-severe"))),

@@ -22,6 +22,7 @@ from ocula_models.runtime.heads import Measures
 NEWBORN_DAYS = 28
 INFANT_DAYS = 365
 SPECIALIST = "Refer to a pediatric ophthalmologist"
+WHITE_PUPIL = within(1, "Refer the white pupil to a pediatric ophthalmologist", urgent=True)
 CATARACT = {FINDING: "cataract"}
 GRADES = (
     Question("area", ("limited", "extensive")),
@@ -48,7 +49,7 @@ class Findings(GradedFindings):
 def plan(findings: Findings) -> Plan:
     """What cannot be determined, the child's age included, counts as the worse case."""
     if findings.white_pupil == "yes":
-        return within(1, f"{SPECIALIST}: a white pupil may be a tumour", urgent=True)
+        return WHITE_PUPIL
     if findings.finding == "normal":
         return NO_REFERRAL
     if (findings.density, findings.location) == ("transparent", "peripheral"):
@@ -77,10 +78,10 @@ PEDIATRIC_CATARACT = Program(
     name="pediatric-cataract",
     title="Pediatric cataract",
     reads="front-of-eye",
-    wrong_kind="This does not look like the lens of an eye, so it was not analysed.",
+    wrong_kind="This does not look like a close-up of an eye. Check the program, or retake it.",
     region="lens",
     locate=find_lens,
-    not_located="No lens was found, so it was not analysed.",
+    not_located="No lens was found. Retake it with the pupil centred, or place the circle.",
     check_quality=check_quality,
     questions=(Question(FINDING, ("normal", "cataract")), *GRADES),
     wording={"normal": "No cataract seen", "cataract": "Cataract"}
@@ -95,7 +96,11 @@ PEDIATRIC_CATARACT = Program(
     },
     intake=(
         IntakeQuestion(
-            "white_pupil", "A white pupil was seen", "A white pupil was seen.", "white_pupil", urgent=True
+            "white_pupil",
+            "A white pupil was seen",
+            "A white pupil was seen.",
+            "white_pupil",
+            urgent=WHITE_PUPIL,
         ),
     ),
     form=Findings,

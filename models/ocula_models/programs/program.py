@@ -34,7 +34,8 @@ class IntakeQuestion:
     # The form's field in which the signer must then answer it for each eye.
     recorded_as: str
     lasts: bool = False  # whether a yes holds at later visits
-    urgent: bool = False  # whether a yes is
+    # If a yes is urgent, the step for an eye without photographs, unless the other eye accounts for it.
+    urgent: "Plan | None" = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 import cv2
+import numpy as np
 
 from ocula_models.imaging.decode import Decoded, decode
 from ocula_models.imaging.field import Circle
@@ -22,6 +23,7 @@ from ocula_models.runtime.heatmap import heat_map
 from ocula_models.runtime.reader import Encoded, Reader
 from ocula_models.runtime.results import Assessment, ImageResult
 
+NO_COLOUR = "The model knows only colour photographs. Send the one in colour."
 SHOWN_ONLY = "An iris view: it is shown, and not analysed."
 
 
@@ -108,7 +110,9 @@ class Cascade:
             return not_analysed(source.name, program.not_located)
         problem, used = (None, True) if source.drawn else (encoded.quality.problem, encoded.quality.readable)
         if used and kind != program.reads:
-            problem, used = program.wrong_kind, False
+            # A poor photograph of the right kind falls outside the fence too, so its fault comes first.
+            causes = (problem, NO_COLOUR if _is_grey(decoded) else program.wrong_kind)
+            problem, used = " ".join(filter(None, causes)), False
         roi, covers = region.box(decoded.scale, decoded.original_size), encoded.covers.scaled(decoded.scale)
         disc, looks_like = (encoded.disc, encoded.looks_like) if used else (None, None)
         return Examined(
@@ -149,6 +153,10 @@ def load_cascade(
     bundle = load_bundle(program, folder)
     reader = Reader(program, bundle.networks, partial(load_engine, name=engine))
     return Cascade(bundle, reader, limits or FileLimits())
+
+
+def _is_grey(decoded: Decoded) -> bool:
+    return bool(np.ptp(decoded.pixels[::16, ::16], axis=2).max() < 4)
 
 
 def _preview(decoded: Decoded) -> bytes:

@@ -16,7 +16,13 @@ from ocula_backend.core.site import Site
 from ocula_backend.core.text import Line
 from ocula_backend.patients.identity import Identity
 from ocula_backend.patients.lookalikes import lookalikes
-from ocula_backend.patients.registry import MOST_FOUND, add_patient, changes_of, search_patients
+from ocula_backend.patients.registry import (
+    MOST_FOUND,
+    add_patient,
+    changes_of,
+    known_patient,
+    search_patients,
+)
 from ocula_backend.patients.tables import Patient
 from ocula_backend.reports.report import versions
 from ocula_backend.screenings.lists import of_patient
@@ -30,6 +36,7 @@ router = APIRouter()
 class Merge(BaseModel):
     into: Line
     merge_reason: Line
+    confirmed: str = ""  # the id of the record that the person was shown
 
 
 @router.get("/patients")
@@ -69,6 +76,15 @@ def correct(request: Request, patient_id: str, site: ThisSite, person: Person, f
 def merge(request: Request, patient_id: str, site: ThisSite, person: Person, fields: Fields) -> Response:
     def change(session: Session) -> Patient:
         wanted = parse(Merge, fields)
+        hospital = fetch(session, person, Patient, patient_id).hospital
+        kept = known_patient(
+            session, principal=person, hospital=hospital, record_number=wanted.into, field="into"
+        )
+        if wanted.confirmed != kept.id:  # one mistyped digit must not join two patients
+            whose = f"{kept.name or 'without a name'}, born {kept.birth_date or 'on an unknown day'}"
+            raise ConflictError(
+                f"Record {kept.record_number} is {whose}. Is that this patient?", confirm=kept.id
+            )
         return merge_patient(
             session, principal=person, patient_id=patient_id, into=wanted.into, reason=wanted.merge_reason
         )

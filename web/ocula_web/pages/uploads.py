@@ -6,12 +6,14 @@ from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from ocula_backend.accounts.access import Permission, Principal
+from ocula_backend.accounts.access import Permission, Principal, fetch
 from ocula_backend.accounts.hospitals import uploading_hospital
 from ocula_backend.api.context import ThisSite
 from ocula_backend.api.multipart import parse_visit, read_form
 from ocula_backend.core.errors import InvalidError
 from ocula_backend.core.site import Site
+from ocula_backend.patients.identity import Details
+from ocula_backend.patients.tables import Patient
 from ocula_backend.screenings.capture import earliest
 from ocula_backend.screenings.staging import StagedFile, stage, staged
 from ocula_backend.screenings.uploads import Upload, inspect
@@ -67,7 +69,12 @@ def create(
     submission: Submission, site: ThisSite, person: Person, idempotency_key: Annotated[str, Header()] = ""
 ) -> dict[str, str]:
     person.require(Permission.UPLOAD)
-    visit = parse_visit(submission.fields, idempotency_key)
+    fields = dict(submission.fields)
+    with site.db.read() as session:  # by the page's own patient, whose number may have been corrected since
+        patient = fetch(session, person, Patient, fields.pop("patient", ""))
+    visit = parse_visit(
+        fields | {"patient_id": patient.record_number, "hospital_id": patient.hospital_id}, idempotency_key
+    )
     with staged(site, person, submission.files) as uploads:
         return {"location": f"/screenings/{receive(site, principal=person, visit=visit, uploads=uploads)}"}
 
@@ -88,6 +95,6 @@ def _take(site: Site, person: Principal, hospital_id: str | None, upload: Upload
             id=stage(site, person, upload),
             eyes=[each.eye for each in arrival.photographs if not each.problem],
             captured_at=f"{captured_at.astimezone(hospital.zone):%Y-%m-%dT%H:%M}" if captured_at else None,
-            patients=[", ".join(filter(None, (each.name, each.record_number))) for each in arrival.patients],
+            patients=[str(Details.in_file(each)) for each in arrival.patients],
             problem=None if arrival.files else next((each.problem for each in arrival.photographs), None),
         )

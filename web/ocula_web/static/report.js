@@ -87,7 +87,10 @@ document.addEventListener("click", ({ target }) => {
 
 if (form) {
   form.addEventListener("change", propose);
-  form.addEventListener("input", () => (written = true));
+  form.addEventListener("input", ({ target }) => {
+    written = true;
+    if (target.type === "text" && target.closest("[data-eye]")) propose(); // an acuity counts as it is typed
+  });
   form.addEventListener("submit", () => (written = false));
   addEventListener("beforeunload", (event) => written && event.preventDefault());
   // Enter in a text field must not sign.

@@ -138,6 +138,8 @@ form.addEventListener("change", ({ target }) => {
   target.value = "";
 });
 
+time?.addEventListener("blur", showTime); // a field that was cleared shows again what will be used
+
 // The whole page takes a drop; otherwise a near miss would make the browser open the file instead.
 const trayAt = (target) => target.closest?.("#upload .tray") ?? trays.images;
 const highlight = (over) => Object.values(trays).forEach((tray) => tray.classList.toggle("over", tray === over));
