@@ -86,6 +86,7 @@ def test_a_table_reads_the_same_however_it_was_saved(folder, text):
         ("file,patient,label\na.jpg,1,mild", "line 2: the label 'mild' is none of"),
         ("file,patient,label\na.jpg,,rop", "line 2: the patient"),
         ("file,patient,label,lens_box\na.jpg,1,rop,9 9 1 1", "line 2: the lens box"),
+        ("file;patient;label;lens_box\na.jpg;1;rop;1,117 380 3,635 900", "the lens box"),
         ("file,patient,label,cropped\na.jpg,1,rop,maybe", "yes or no"),
         ("file,patient,label,stage\na.jpg,1,normal,3", "contradicts"),
         ("file,patient,group,label\na.jpg,1,2,rop", "more than one column"),

@@ -134,7 +134,7 @@ def _boxes(place: str, row: dict[str, str]) -> dict[str, Box]:
             x0, y0, x1, y1 = (float(each.replace(",", ".")) for each in re.split(r",? +", text))
         except ValueError as error:
             raise fault from error
-        if not (x0 < x1 and y0 < y1):
+        if not (x0 < x1 and y0 < y1) or re.search(r"\b\d[.,]\d{3}\b", text):  # 1,117 may be thousands
             raise fault
         boxes[name] = (x0, y0, x1, y1)
     return boxes
