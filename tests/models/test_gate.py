@@ -51,6 +51,11 @@ def test_another_programs_photographs_get_no_finding(shelf, name):
     assert not any(each.result.used for each in examine(shelf.get(name), others))
 
 
+def test_a_flat_white_disc_is_no_cataract(shelf):
+    disc = cv2.circle(np.zeros((480, 640, 3), np.uint8), (320, 240), 300, (243, 243, 243), cv2.FILLED)
+    assert case_of(shelf.get("pediatric-cataract"), encode(disc)).status == "ungradable"
+
+
 @needs_photographs
 def test_a_picture_of_both_eyes_is_not_read_as_one(shelf):
     normal, *cataracts = (pixels_of(real("adult-fundus")[row].read_bytes()) for row in (0, 7, 8, 9))

@@ -64,7 +64,7 @@ def strangers():
 
 
 def further_strangers():
-    """These were kept aside until the fences were settled."""
+    """These played no part in setting the fences."""
     paths = [files("sklearn.datasets.images") / name for name in ("china.jpg", "flower.jpg")]
     paths += [
         files("skimage") / "data" / name

@@ -14,6 +14,7 @@ from ocula_models.programs.quality import (
     focus,
     judge,
     sample,
+    textured,
     tonal_range,
     unclipped,
 )
@@ -67,6 +68,7 @@ def check_quality(square: Square, measures: Measures) -> Quality:
     return judge(
         [
             (tonal_range(pixels), 12, 12, BLANK),
+            (textured(pixels), 0.35, 0.35, BLANK),
             (focus(square), 1.6, 0, BLURRED),
             (unclipped(pixels), 0.55, 0.35, "Washed out, or hidden by glare. Retake it with less light."),
             (len(square.pixels) / square.zoom, 80, 16, "The pupil is small. Dilate it or move closer."),

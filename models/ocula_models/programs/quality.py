@@ -48,6 +48,12 @@ def tonal_range(pixels: Pixels) -> float:
     return float(np.ptp(pixels[:, 1]))
 
 
+def textured(pixels: Pixels) -> float:
+    """The share that is not one flat, bright tone. Even a white cataract is shaded."""
+    green = pixels[:, 1].astype(int)
+    return float(np.mean((np.abs(green - np.median(green)) > 1) | (green < 128)))
+
+
 def focus(square: Square) -> float:
     """By how much a blur would soften the steepest edges, which in the front of an eye are the lamp's reflex.
 
