@@ -57,14 +57,11 @@ def add_photographs(
 
     def add(session: Session) -> Screening:
         screening = fetch(session, principal, Screening, screening_id, to=Permission.UPLOAD)
-        had = {(each.sha256, each.name): each for each in screening.photographs}
+        had = {(each.sha256, each.name) for each in screening.photographs}
+        waiting = {(each.sha256, each.name): each for each in screening.unassigned}
         sided = []  # sent again, now with the side that they lacked
         for each in arrival.photographs:
-            if (
-                each.eye
-                and (earlier := had.get((each.sha256, each.name))) in screening.unassigned
-                and earlier
-            ):
+            if each.eye and (earlier := waiting.pop((each.sha256, each.name), None)):
                 earlier.eye = each.eye
                 sided.append(earlier)
         late = [each for each in arrival.photographs if (each.sha256, each.name) not in had]
