@@ -214,7 +214,9 @@ def test_an_identity_conflict_is_stored_and_held_until_a_clinician_settles_it(cl
     clinic.screen(right=[blank()], data={"patient_id": "P-2"})
     address = f"/api/v1/screenings/{held['id']}/patient"
     assert clinic.api.post(address, json={"patient_id": "P-2"}).status_code == 403
-    released = clinic.token("clinician").post(address, json={"patient_id": "P-2"}).json()
+    assert clinic.token("clinician").post(address, json={"patient_id": "P-2"}).is_success
+    clinic.work()
+    released = clinic.get(held)
     assert (released["status"], released["patient_id"]) == ("preliminary", "P-2")
 
 

@@ -53,6 +53,9 @@ def open_photograph(file: IO[bytes], limits: FileLimits, frame: int | None = Non
             limits.check_picture(*image.size)
         yield image
     except UnidentifiedImageError as error:
+        file.seek(0)
+        if file.read(2) == b"\xff\xd8":  # it begins as a JPEG does
+            raise UnreadableError(DAMAGED) from error
         raise UnreadableError("The file is not a JPEG, PNG, BMP, TIFF, WebP, HEIC or DICOM image.") from error
     except FAULTS as error:
         raise UnreadableError(DAMAGED) from error
