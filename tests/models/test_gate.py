@@ -130,6 +130,7 @@ def test_the_discs_place_ticks_one_view_however_often_it_is_sent(disc, right, le
 
 
 def test_only_a_majority_that_looks_like_the_other_eye_warns():
+    assert not any(referred("right", image(disc=(0.1, 0.5), looks_like="left")).checklist.values())
     right, left = image(looks_like="right"), image(looks_like="left")
     assert [
         len(referred("right", *each).warnings) for each in ([left], [left, right], [left, left, right])

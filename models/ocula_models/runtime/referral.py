@@ -43,12 +43,14 @@ def refer(
     reasons += [question.reason for question in program.intake if question.name in intake]
     warnings = _other_eye(assessment, eye) if eye else []
     reasons += [OTHER_EYE] if warnings and assessment.finding == program.normal else []
+    # The other eye's temporal view would be ticked as this one's nasal view.
+    own = [each for each in assessment.images if not warnings or each.looks_like in (None, eye)]
     return CaseResult(
         **dict(assessment),
         eye=eye,
         needs_expert=bool(reasons),
         reasons=reasons,
-        checklist=program.checklist(assessment.images, eye) if eye else {},
+        checklist=program.checklist(own, eye) if eye else {},
         warnings=warnings,
     )
 
