@@ -22,7 +22,7 @@ from ocula_models.imaging.limits import DAMAGED, FileLimits, UnreadableError
 WORKING_SIZE = 640  # the longer side is halved for as long as it stays this long
 LARGE_PIXELS = 16_000_000
 LOST_DATA = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)
-_one_large_image = threading.RLock()
+_one_large_image = threading.Lock()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ocula_models.runtime.results import Assessment, CaseResult
 DEFAULT_THRESHOLD = 0.9
 NOT_ASSESSED = {"ungradable": "No photograph of this eye could be graded.", "failed": "The analysis failed."}
 UNDER_BOTH_EYES = "The eye looks normal, but one of its photographs was also sent as the other eye."
-OTHER_EYE = "The eye looks normal, but its photographs look like the other eye."
+LOOKS_LIKE_OTHER_EYE = "The eye looks normal, but its photographs look like the other eye."
 
 
 def refer(
@@ -42,7 +42,7 @@ def refer(
     reasons += program.refer(assessment)
     reasons += [question.reason for question in program.intake if question.name in intake]
     warnings = _other_eye(assessment, eye) if eye else []
-    reasons += [OTHER_EYE] if warnings and assessment.finding == program.normal else []
+    reasons += [LOOKS_LIKE_OTHER_EYE] if warnings and assessment.finding == program.normal else []
     # The other eye's temporal view would be ticked as this one's nasal view.
     own = [each for each in assessment.images if not warnings or each.looks_like in (None, eye)]
     return CaseResult(
